@@ -1,0 +1,1 @@
+"""Turns sources into the tables that an engine serves."""

@@ -1,0 +1,1 @@
+"""From documents to answers: detect, find candidates, score, decide."""

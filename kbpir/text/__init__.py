@@ -1,0 +1,1 @@
+"""The one analyser: tokens, name keys, term vectors and phonetics, for indexing and linking alike."""
