@@ -1,0 +1,1 @@
+"""Wikipedia: its dumps, its markup and the files published beside them."""
