@@ -1,0 +1,72 @@
+"""What the cells of a user's knowledge base mean."""
+
+import ast
+import math
+import re
+from contextlib import suppress
+from urllib.parse import unquote
+
+from kbpir.errors import InputError
+from kbpir.files.rows import Row
+
+_ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_QUOTED = r"""("[^"]*"|'[^']*')"""
+_LIST = re.compile(rf"\[\s*({_QUOTED}\s*(,\s*{_QUOTED}\s*)*)?\]")
+_ARTICLE_URL = re.compile(r"(?:https?://[^/]+|[\w.-]+\.wikipedia\.org)/wiki/([^#?]+)")
+_NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
+_DIGIT_GROUPING = re.compile(r"[\s'’]")
+_DECIMAL_POINT = re.compile(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+|\d+,\d+([eE][+-]?\d+)?")
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def text(value: object) -> str:
+    """A cell, or any JSON value, as text."""
+    if isinstance(value, str):
+        return value.strip().replace("\r\n", "\n").replace("\r", "\n")
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(text, value)))
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return "" if value is None else str(value)
+
+
+def identifier(cell: str, row: Row) -> str:
+    if _ROUNDED_BY_EXCEL.fullmatch(cell):
+        raise InputError(f"{row.place}: a spreadsheet has rounded the id to {cell}; store the ids as text")
+    return cell
+
+
+def names(value: object) -> list[str]:
+    """From a list, a list as pandas writes it, or a cell with `|` or a line break between them."""
+    if isinstance(value, list):
+        return [text(item) for item in value]
+    cell = text(value)
+    if _LIST.fullmatch(cell):
+        with suppress(SyntaxError, ValueError):
+            return list(ast.literal_eval(cell))
+    return cell.replace("\n", "|").split("|")
+
+
+def article_title(cell: str) -> str:
+    """From a title or an article's address."""
+    address = _ARTICLE_URL.match(cell)
+    return (unquote(address[1]) if address else cell).replace("_", " ")
+
+
+def popularity(cell: str, row: Row) -> float:
+    if cell.lower() in _NO_NUMBER:
+        return 0.0
+    digits = _DIGIT_GROUPING.sub("", cell)
+    if row.has_decimal_commas and _EITHER.fullmatch(digits):
+        raise InputError(f"{row.place}: popularity {cell} can be read two ways; write it with no separator")
+    if _DECIMAL_POINT.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    with suppress(ValueError):
+        if 0 <= (number := float(digits)) < math.inf:
+            return number
+    raise InputError(f"{row.place}: popularity {cell[:40]!r} is not a number of 0 or more")
