@@ -40,6 +40,9 @@ class Reading(Struct, frozen=True):
             raise InputError(f"unknown encoding {self.encoding!r}; try cp1252, cp1251 or shift_jis") from None
 
 
+UNICODE = Reading()
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     """Whatever goes wrong while the file is read becomes an error that names it."""
@@ -99,6 +102,6 @@ class TextFile:
 
 
 @contextmanager
-def open_text(path: Path, reading: Reading) -> Iterator[TextFile]:
+def open_text(path: Path, reading: Reading = UNICODE) -> Iterator[TextFile]:
     with open_bytes(path) as file:
         yield TextFile(path, file, reading)
