@@ -34,13 +34,15 @@ class Changes(Struct, frozen=True):
 class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     generation: str
-    """Lower-case letters and digits, different for every build."""
+    """Sixteen hexadecimal digits, different for every build."""
     built: str
     language: str
     article_url: str
     capital_titles: bool = True
     link_to: LinkTo
     free_text: bool = True
+    pairs_by_name: bool = False
+    """The KB names no articles, so each entry took the article that has its name as title."""
     sources: list[SourceFile]
     entity_count: int
     """Entities are numbered from 0 up to this."""
@@ -67,14 +69,18 @@ class _Stamp(Struct):
     format_version: int
 
 
+def check_format(content: bytes | str, location: str) -> None:
+    version = msgspec.json.decode(content, type=_Stamp).format_version
+    if version > FORMAT_VERSION:
+        raise UnusableIndexError(
+            f"{location}: the index has format {version}, newer than this kbpir reads "
+            f"({FORMAT_VERSION}); upgrade kbpir"
+        )
+
+
 def decode_manifest(content: bytes | str, location: str) -> Manifest:
     try:
-        version = msgspec.json.decode(content, type=_Stamp).format_version
-        if version > FORMAT_VERSION:
-            raise UnusableIndexError(
-                f"{location}: the index has format {version}, newer than this kbpir reads "
-                f"({FORMAT_VERSION}); upgrade kbpir"
-            )
+        check_format(content, location)
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:
         raise damaged(location, f"manifest: {error}") from None

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from kbpir.ragged import Array
+
 MAX_SENSES = 1000
 """Per name key, the most linked first."""
 MAX_GUESSED_SENSES = 24
@@ -124,7 +126,18 @@ class Label(NamedTuple):
     wikidata: str
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class Variant(NamedTuple):
+    """A stated name of an entity that has a page or an entry: what a `TitleQuery` searches."""
+
+    entity: int
+    spelling: str
+    is_title: bool
+    """A title, redirect, KB name or alias. The others are searched by sound only."""
+    from_kb: bool
+    is_target: bool
+
+
+class Record(Struct, frozen=True, omit_defaults=True, array_like=True):
     """The bulky part of an entity. The first three come from the KB, the last two from its article."""
 
     description: str = ""
@@ -134,8 +147,14 @@ class Record(Struct, frozen=True, omit_defaults=True):
     infobox: dict[str, str] = {}
 
 
+def is_stated(senses: Array) -> Array:
+    """Which SENSE rows rest on more than a guess."""
+    stated = senses["evidence"] & (0xFFFF ^ (GUESSED | Evidence.FROM_KB).value)
+    return (stated | senses["links"] | senses["external_links"]) > 0
+
+
 def indexed_text(title: str, record: Record) -> str:
     """What an entity's term vector is made of."""
-    lead, _, rest = record.text.partition("\n")
-    parts = (title, record.description, *record.facts.values(), lead, *record.infobox.values(), rest)
-    return "\n".join(parts)
+    return "\n".join(
+        (title, record.description, *record.facts.values(), record.text, *record.infobox.values())
+    )

@@ -1,0 +1,3 @@
+from kbpir.linking.methods.dictionary import make
+
+__all__ = ["make"]
