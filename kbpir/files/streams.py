@@ -83,6 +83,10 @@ class TextFile:
         found = "\0" in text if text.isascii() else True
         if found and (undecoded := _UNDECODED.search(text)):
             line = first_line + text.count("\n", 0, undecoded.start())
+            if undecoded[0] == "\0":
+                raise InputError(
+                    f"{self.name}, line {line}: a NUL character; the file is damaged or not text"
+                )
             raise self._not_text(f"{self.name}, line {line}")
 
     def _take(self, read: Callable[[int], str]) -> str:

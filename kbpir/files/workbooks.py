@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,6 +10,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 
 from kbpir.errors import InputError
 from kbpir.files.headers import HEADER_ROWS, Header, find_header, named_rows
+from kbpir.files.padded_numbers import Mask, Masks, padded, padded_cells
 from kbpir.files.paths import label
 from kbpir.files.rows import Row, Wanted, column_key, missing_column
 from kbpir.files.streams import Reading, open_bytes
@@ -21,14 +23,17 @@ def workbook_rows(path: Path, wanted: Wanted, reading: Reading) -> Iterator[Row 
     name = label(path)
     try:
         with open_bytes(path) as file, CalamineWorkbook.from_filelike(file) as workbook:
-            sheets = [workbook.get_sheet_by_name(title) for title in _titles(name, workbook, reading)]
+            sheets = [
+                workbook.get_sheet_by_name(title, load_merged_cells=False)
+                for title in _titles(name, workbook, reading)
+            ]
     except PasswordError:
         raise InputError(f"{name}: the workbook has a password; save a copy without one") from None
     except CalamineError as error:
         raise InputError(f"{name}: not a readable workbook ({error})") from None
     for sheet, header in _tables(name, sheets, wanted, reading):
         place = f"{name}, sheet {sheet.name!r}" if len(workbook.sheet_names) > 1 else name
-        rows = islice(enumerate(_cells(sheet), 1), header.position + 1, None)
+        rows = islice(enumerate(_cells(sheet, _masks(path, sheet.name)), 1), header.position + 1, None)
         yield from named_rows(place, header.cells, ((f"{place}, row {n}", row) for n, row in rows), wanted)
 
 
@@ -48,7 +53,7 @@ def _tables(
     name: str, sheets: list[CalamineSheet], wanted: Wanted, reading: Reading
 ) -> list[tuple[CalamineSheet, Header]]:
     """The sheets that have the wanted columns."""
-    headers = [find_header(islice(_cells(sheet), HEADER_ROWS), wanted) for sheet in sheets]
+    headers = [find_header(islice(_cells(sheet, {}), HEADER_ROWS), wanted) for sheet in sheets]
     closest = max(headers, key=lambda header: header[:2], default=None)
     if error := missing_column(name, closest.cells if closest else (), wanted):
         raise error
@@ -62,17 +67,30 @@ def _tables(
     return tables
 
 
-def _cells(sheet: CalamineSheet) -> Iterator[list[str]]:
+def _masks(path: Path, sheet: str) -> Masks:
+    if not zipfile.is_zipfile(path):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        return padded_cells(archive, sheet)
+
+
+def _cells(sheet: CalamineSheet, masks: Masks) -> Iterator[list[str]]:
     """Every row from the first, so that their numbers are Excel's."""
-    if sheet.start is not None:
-        for row in sheet.iter_rows():
-            yield [cell if isinstance(cell, str) else _as_text(cell) for cell in row]
+    if sheet.end is None:
+        return
+    for number, row in enumerate(sheet.iter_rows()):
+        yield [
+            cell if isinstance(cell, str) else _as_text(cell, masks.get((number, column)))
+            for column, cell in enumerate(row, sheet.end[1] + 1 - len(row))
+        ]
 
 
-def _as_text(cell: object) -> str:
+def _as_text(cell: object, mask: Mask | None) -> str:
     """As Excel would write it in a CSV file, with ISO dates."""
     if isinstance(cell, bool):
         return str(cell).upper()
+    if mask and isinstance(cell, int | float) and cell >= 0 and float(cell).is_integer():
+        return padded(int(cell), mask)
     if isinstance(cell, float):
         return f"{cell:.15G}"
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree
 
@@ -15,16 +16,21 @@ Element = Any
 
 
 def root_tag(path: Path) -> str:
-    events = _events(path, "start", None)
-    return etree.QName(next(events)).localname
+    with open_bytes(path) as file:
+        return etree.QName(next(_events(file, label(path), "start", None))).localname
 
 
 def elements(path: Path, tag: str) -> Iterator[Element]:
     """Each such element, complete. It is emptied when the next is asked for."""
-    for element in _events(path, "end", f"{{*}}{tag}"):
+    with open_bytes(path) as file:
+        yield from stream_elements(file, label(path), tag)
+
+
+def stream_elements(file: IO[bytes], name: str, tag: str) -> Iterator[Element]:
+    for element in _events(file, name, "end", f"{{*}}{tag}"):
         yield element
         element.clear()
-        while element.getprevious() is not None and element.getparent() is not None:
+        while element.getprevious() is not None:
             del element.getparent()[0]
 
 
@@ -32,18 +38,17 @@ def text_of(element: Element | None) -> str:
     return "" if element is None else "".join(element.itertext())
 
 
-def _events(path: Path, event: str, tag: str | None) -> Iterator[Element]:
-    with open_bytes(path) as file:
-        try:
-            for _, element in etree.iterparse(
-                file, (event,), tag=tag, resolve_entities=False, remove_comments=True, remove_pis=True
-            ):
-                dtd = element.getroottree().docinfo.internalDTD
-                if dtd is not None and dtd.entities():
-                    raise InputError(f"{label(path)}: it declares XML entities, which are never expanded")
-                yield element
-        except etree.XMLSyntaxError as error:
-            cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
-            raise InputError(
-                f"{label(path)}, line {error.lineno or 1}: not well-formed XML: {cause}"
-            ) from None
+def _events(file: IO[bytes], name: str, event: str, tag: str | None) -> Iterator[Element]:
+    events = etree.iterparse(
+        file, (event,), tag=tag, resolve_entities=False, remove_comments=True, remove_pis=True
+    )
+    try:
+        for _, first in islice(events, 1):
+            dtd = first.getroottree().docinfo.internalDTD
+            if dtd is not None and dtd.entities():
+                raise InputError(f"{name}: it declares XML entities, which are never expanded")
+            yield first
+        yield from (element for _, element in events)
+    except etree.XMLSyntaxError as error:
+        cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
+        raise InputError(f"{name}, line {error.lineno or 1}: not well-formed XML: {cause}") from None

@@ -12,11 +12,11 @@ from kbpir.documents import Document
 from kbpir.errors import InputError
 from kbpir.files import paths as files
 from kbpir.files.json_lines import json_rows
-from kbpir.files.rows import Row, strictly
+from kbpir.files.rows import Row, Wanted, strictly
 from kbpir.files.streams import UNICODE, Reading, TextFile, open_bytes, open_text
 from kbpir.files.tables import read_table
 from kbpir.formats.document_fields import as_document
-from kbpir.formats.document_rows import document_fields
+from kbpir.formats.document_rows import document_fields, wanted_fields, with_wanted_fields
 from kbpir.formats.names import InputFormat
 from kbpir.formats.sgml import split_documents, without_markup
 
@@ -52,6 +52,10 @@ class InputOptions(Struct, frozen=True, kw_only=True):
     id_field: str | None = None
     text_fields: tuple[str, ...] = ()
     reading: Reading = UNICODE
+
+    @property
+    def wanted(self) -> Wanted:
+        return wanted_fields(self.id_field, self.text_fields)
 
 
 def read_documents(paths: Iterable[files.PathLike]) -> Iterator[Document]:
@@ -105,14 +109,11 @@ def _text(path: Path, options: InputOptions) -> Iterator[Document]:
 
 def _json_lines(path: Path, options: InputOptions) -> Iterator[Row | InputError]:
     with open_text(path, options.reading) as file:
-        yield from json_rows(file, file.lines())
+        yield from with_wanted_fields(json_rows(file, file.lines()), options.wanted)
 
 
 def _table(path: Path, options: InputOptions) -> Iterator[Row | InputError]:
-    wanted = dict.fromkeys(options.text_fields or ["text"], "--text-field")
-    if options.id_field:
-        wanted[options.id_field] = "--id-field"
-    return read_table(path, f".{_format_of(path, options)}", wanted, options.reading)
+    return read_table(path, f".{_format_of(path, options)}", options.wanted, options.reading)
 
 
 def _html(path: Path, options: InputOptions) -> Iterator[Document]:
@@ -154,7 +155,7 @@ def _by_first_line(path: Path, options: InputOptions) -> Iterator[Document | Row
         start = "".join(head)
         opening = "".join(start.lstrip()[:30].lower().split())
         if opening.startswith(('{"', '[{"')) or opening in ("{", "["):
-            yield from json_rows(file, chain(head, lines))
+            yield from with_wanted_fields(json_rows(file, chain(head, lines)), options.wanted)
         elif opening.startswith(("<!doctypehtml", "<html")):
             yield _page(file.name, file.read(start))
         elif start:

@@ -7,8 +7,9 @@ from lxml import etree
 
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "iframe", "select", "button", "nav"})
 _INLINE = frozenset({
-    "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd",
-    "mark", "nobr", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+    "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins",
+    "kbd", "mark", "nobr", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u",
+    "var", "wbr",
 })  # fmt: skip
 _CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 # What browsers take these labels to mean. A label that could be read as ASCII is not in UTF-16.
@@ -29,7 +30,7 @@ def declared_encoding(head: bytes) -> str | None:
 
 def page_text(html: str) -> str:
     """A line per block, without scripts, menus and hidden parts."""
-    parser = etree.HTMLParser(target=_Text(), huge_tree=True)
+    parser = etree.HTMLParser(target=_Text(), huge_tree=True)  # type: ignore[arg-type]
     parser.feed(html or " ")
     return str(parser.close())
 
@@ -42,10 +43,10 @@ class _Text:
         self._unseen_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag not in _INLINE:
+            self._pieces.append("\n")
         if self._unseen_depth or tag in _UNSEEN or "hidden" in attributes:
             self._unseen_depth += 1
-        elif tag not in _INLINE:
-            self._pieces.append("\n")
 
     def end(self, tag: str) -> None:
         if self._unseen_depth:
@@ -56,9 +57,6 @@ class _Text:
     def data(self, text: str) -> None:
         if not self._unseen_depth:
             self._pieces.append(_SPACES.sub(" ", text))
-
-    def comment(self, text: str) -> None:
-        pass
 
     def close(self) -> str:
         lines = (_SPACES.sub(" ", line).strip() for line in "".join(self._pieces).split("\n"))

@@ -56,17 +56,27 @@ def article_title(cell: str) -> str:
     return (unquote(address[1]) if address else cell).replace("_", " ")
 
 
-def popularity(cell: str, row: Row) -> float:
-    if cell.lower() in _NO_NUMBER:
-        return 0.0
-    digits = _DIGIT_GROUPING.sub("", cell)
-    if row.has_decimal_commas and _EITHER.fullmatch(digits):
-        raise InputError(f"{row.place}: popularity {cell} can be read two ways; write it with no separator")
-    if _DECIMAL_POINT.fullmatch(digits):
-        digits = digits.replace(",", "")
-    elif _DECIMAL_COMMA.fullmatch(digits):
-        digits = digits.replace(".", "").replace(",", ".")
-    with suppress(ValueError):
-        if 0 <= (number := float(digits)) < math.inf:
-            return number
-    raise InputError(f"{row.place}: popularity {cell[:40]!r} is not a number of 0 or more")
+class Popularities:
+    """Reads one file's popularity cells. 12.500 and 12,500 are English unless the file shows otherwise."""
+
+    def __init__(self) -> None:
+        self._has_decimal_commas = False
+        self._doubtful = ""
+
+    def read(self, cell: str, row: Row) -> float:
+        if cell.lower() in _NO_NUMBER:
+            return 0.0
+        digits = _DIGIT_GROUPING.sub("", cell)
+        if _EITHER.fullmatch(digits):
+            self._doubtful = self._doubtful or f"{row.place}: popularity {cell}"
+        if _DECIMAL_POINT.fullmatch(digits):
+            digits = digits.replace(",", "")
+        elif _DECIMAL_COMMA.fullmatch(digits):
+            digits = digits.replace(".", "").replace(",", ".")
+            self._has_decimal_commas = True
+        if self._doubtful and (self._has_decimal_commas or row.has_decimal_commas):
+            raise InputError(f"{self._doubtful} can be read two ways; write it with no separator")
+        with suppress(ValueError):
+            if 0 <= (number := float(digits)) < math.inf:
+                return number
+        raise InputError(f"{row.place}: popularity {cell[:40]!r} is not a number of 0 or more")

@@ -19,7 +19,7 @@ _TABLES = (*files.DELIMITED, *files.WORKBOOKS, *files.JSON_LINES)
 _TABLES_IF_NAMED = (".txt", ".json")
 _UNFINISHED = (".part", ".crdownload")
 _COMPANIONS = re.compile(
-    r"^(readme|licen[cs]e|copying|dumpstatus|_success)\b|(md5|sha\d+)(sums?)?\b|-index\d*\.txt|-rss\.xml$",
+    r"^(readme|licen[cs]e|copying|dumpstatus)(\.|$)|(md5|sha\d+)(sums?)?(\.txt)?$|-index\d*\.txt|-rss\.xml$",
     re.IGNORECASE,
 )
 _NAMES_LISTED = 5

@@ -31,11 +31,12 @@ def read_own_kb(path: Path, columns: Columns) -> Iterator[Entry | Skipped]:
         for role, option in _OPTIONS.items()
         for column in _chosen(columns, role) or ([role] if role in _REQUIRED else [])
     }
+    popularities = cells.Popularities()
     for row in strictly(
         read_table(path, content_suffix(path), wanted, Reading(columns.encoding, columns.sheet))
     ):
         if row.values:
-            yield _entry(row, _roles(tuple(row.values), columns))
+            yield _entry(row, _roles(tuple(row.values), columns), popularities)
 
 
 def _chosen(columns: Columns, role: str) -> tuple[str, ...]:
@@ -56,7 +57,7 @@ def _roles(found: tuple[str, ...], columns: Columns) -> dict[str, list[str]]:
     return roles
 
 
-def _entry(row: Row, roles: dict[str, list[str]]) -> Entry | Skipped:
+def _entry(row: Row, roles: dict[str, list[str]], popularities: cells.Popularities) -> Entry | Skipped:
     values = row.values
 
     def joined(role: str, separator: str = " ") -> str:
@@ -73,7 +74,7 @@ def _entry(row: Row, roles: dict[str, list[str]]) -> Entry | Skipped:
         description=joined("description", "\n"),
         type=joined("type"),
         wikipedia=cells.article_title(joined("wikipedia")),
-        popularity=cells.popularity(joined("popularity"), row),
+        popularity=popularities.read(joined("popularity"), row),
         facts={column: text for column in roles[_FACTS] if (text := cells.text(values[column]))},
         place=row.place,
     )
