@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from kbpir.engines.protocol import Engine
-from kbpir.engines.schema import Kind
+from kbpir.engines.schema import Kind, Label
 from kbpir.linking.batch import NIL, Answer, Scored
 from kbpir.options import LinkOptions
 from kbpir.ragged import Array
@@ -32,17 +32,17 @@ def articles_among(engine: Engine, entities: Iterable[int]) -> set[int]:
     return {entity for entity, kind in kinds_of(engine, entities).items() if kind in _HAS_TEXT}
 
 
-def tie_breakers(engine: Engine, entities: Iterable[int]) -> dict[int, str]:
+def tie_breaker(label: Label) -> str:
     """The dictionary paper orders equals by URL, where "Williams,_Jr." comes before "Williams_III"."""
-    labels = fetch(engine.labels, entities)
-    return {entity: (label.article or label.title).replace(" ", "_") for entity, label in labels.items()}
+    return (label.article or label.title).replace(" ", "_")
 
 
 def decide(engine: Engine, options: LinkOptions, candidates: Sequence[Sequence[Scored]]) -> list[Answer]:
     """Scores, which are not negative, become shares of their sum. NIL has the shares outside the KB."""
     listed = options.explain or options.top > 0
     contenders = candidates if listed else [_leaders(scored) for scored in candidates]
-    titles = tie_breakers(engine, (one.entity for scored in contenders if len(scored) > 1 for one in scored))
+    labels = fetch(engine.labels, (one.entity for scored in contenders if len(scored) > 1 for one in scored))
+    titles = {entity: tie_breaker(label) for entity, label in labels.items()}
     kinds = kinds_of(engine, (one.entity for scored in candidates for one in scored))
     answers = []
     for scored, contending in zip(candidates, contenders, strict=True):

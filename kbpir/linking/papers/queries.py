@@ -10,7 +10,7 @@ from kbpir.engines.protocol import Engine
 from kbpir.linking.batch import Answer, Batch, Mentions, Method, Scored
 from kbpir.linking.papers.decision import decide
 from kbpir.options import LinkOptions
-from kbpir.ragged import find_sorted
+from kbpir.ragged import Array, find_sorted
 from kbpir.text.tokens import SHAPE_LOWER, join_texts
 
 
@@ -72,3 +72,8 @@ def occurrences(batch: Batch, queries: Iterable[Query]) -> dict[Query, list[rang
         ]
         for query, key, length in zip(distinct, keys.tolist(), lengths.tolist(), strict=True)
     }
+
+
+def windows(spans: Sequence[range]) -> Array:
+    """The tokens of these spans, one after another."""
+    return np.concatenate([np.zeros(0, np.int64), *(np.arange(span.start, span.stop) for span in spans)])
