@@ -27,13 +27,13 @@ class DocumentFeed:
         self.read = self.unreadable = 0
         self._items: Iterator[Document | InputError]
         if queries is None:
-            self._total = count_documents(self.files, options)
+            self.total = count_documents(self.files, options)
             self._items = read_inputs(self.files, options)
         else:
             from kbpir.formats.tac_queries import parse_queries, query_documents
 
             parsed = parse_queries(queries)
-            self._total = len(parsed)
+            self.total = len(parsed)
             self._items = query_documents(parsed, self.files, options.reading)
 
     def documents(self) -> Iterator[Document]:
@@ -75,10 +75,7 @@ class DocumentFeed:
             yield burst(document)
 
     def with_progress(self, documents: Iterable[LinkedDocument], done: int) -> Iterator[LinkedDocument]:
-        if self._total == 1:
-            yield from documents
-            return
-        with progress_bar("Linking", self._total and max(self._total - done, 0), " documents") as bar:
+        with progress_bar("Linking", self.total and max(self.total - done, 0), " documents") as bar:
             for document in documents:
                 yield document
                 bar.update()

@@ -47,6 +47,9 @@ def command(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run to the same -o.")] = False,
     no_nil: Annotated[bool, Option("--no-nil", help="Leave out the names that are NIL.")] = False,
+    keep: Annotated[
+        list[str] | None, Option(metavar="FIELD", help="csv: copy this field of the documents; repeatable.")
+    ] = None,
     nil_clusters: Annotated[
         bool, Option("--nil-clusters", help="tac: write NIL with a cluster's number.")
     ] = False,
@@ -105,6 +108,7 @@ def command(
         output_format=output_format,
         resume=resume,
         no_nil=no_nil,
+        kept=tuple(keep or ()),
         nil_clusters=nil_clusters,
     )
     if run.execute():

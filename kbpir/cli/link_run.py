@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -49,6 +50,7 @@ class LinkRun(Struct, frozen=True, kw_only=True):
     output_format: OutputFormat | None
     resume: bool
     no_nil: bool
+    kept: tuple[str, ...]
     nil_clusters: bool
 
     def execute(self) -> int:
@@ -62,6 +64,7 @@ class LinkRun(Struct, frozen=True, kw_only=True):
         with self._linker(shown) as linker, self._destination(name, linker, feed) as destination:
             layout = Layout(
                 fields=shown.fields,
+                kept=self.kept,
                 has_candidates=shown.explain or shown.top > 0,
                 nil_clusters=self.nil_clusters,
                 is_continued=destination.documents_done > 0,
@@ -73,8 +76,10 @@ class LinkRun(Struct, frozen=True, kw_only=True):
                 linked = _traced(linker, linked, self.tracing, shown)
             if self.no_nil:
                 linked = (replace(d, mentions=tuple(m for m in d if m.entity is not None)) for d in linked)
-            counted = feed.with_progress(destination.checkpointed(linked), destination.documents_done)
-            for text in render(name, counted, layout):
+            # Results on a terminal show the progress themselves.
+            if feed.total != 1 and (self.output or not sys.stdout.isatty()):
+                linked = feed.with_progress(linked, destination.documents_done)
+            for text in render(name, destination.checkpointed(linked), layout):
                 destination.write(text)
         if feed.unreadable:
             log.warning("%s unreadable; the other %s linked", f"{feed.unreadable:,}", f"{feed.read:,}")
@@ -111,7 +116,8 @@ class LinkRun(Struct, frozen=True, kw_only=True):
         from kbpir.formats.result_file import ResultFile
 
         digest = hashlib.sha256(b"" if self.kb else linker.store.version().encode())
-        digest.update(msgspec.json.encode([name, self.options, self.columns, self.no_nil, self.nil_clusters]))
+        settings = [name, self.options, self.columns, self.no_nil, self.kept, self.nil_clusters]
+        digest.update(msgspec.json.encode(settings))
         for path in map(Path, file_names(others)):
             if path.is_file():
                 digest.update(f"{path.stat().st_size} {path.stat().st_mtime_ns}".encode())

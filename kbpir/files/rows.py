@@ -32,6 +32,19 @@ def strictly(items: Iterable[Item | InputError]) -> Iterator[Item]:
         yield item
 
 
+def as_text(value: object) -> str:
+    """A cell, or any JSON value, as text."""
+    if isinstance(value, str):
+        return value.strip().replace("\r\n", "\n").replace("\r", "\n")
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(as_text, value)))
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return "" if value is None else str(value)
+
+
 @lru_cache(4096)
 def column_key(column: str) -> str:
     """The same for "Reg No", "REG_NO" and " reg  no"."""

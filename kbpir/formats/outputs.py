@@ -24,6 +24,8 @@ _BY_SUFFIX: dict[str, OutputFormat] = {".csv": "csv", ".html": "html", ".htm": "
 class Layout(Struct, frozen=True, kw_only=True):
     fields: tuple[str, ...] = ()
     """The KB's columns that links carry."""
+    kept: tuple[str, ...] = ()
+    """The documents' own fields that get a column."""
     has_candidates: bool = False
     nil_clusters: bool = False
     is_continued: bool = False

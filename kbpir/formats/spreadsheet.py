@@ -5,23 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from kbpir.files.rows import as_text, column_key
 from kbpir.formats.outputs import Layout
 from kbpir.results import Link, LinkedDocument
 
-COLUMNS = (
-    "document",
-    "start",
-    "end",
-    "name",
-    "entity",
-    "title",
-    "score",
-    "cluster",
-    "context",
-    "url",
-    "wikidata",
+_COLUMNS = (
+    "document", "start", "end", "name", "entity", "title", "score", "cluster", "context", "url", "wikidata",
     "query",
-)
+)  # fmt: skip
 
 _CONTEXT_CHARACTERS = 60
 # Where lists are separated by semicolons, Excel starts a cell after each one, quotes or no quotes.
@@ -31,10 +22,21 @@ _MAY_START_FORMULA = re.compile(r"[=+\-@＝＋－＠\t\r\n]")
 
 def render(documents: Iterable[LinkedDocument], layout: Layout) -> Iterator[str]:
     if not layout.is_continued:
-        fields = [f"kb_{field}" if field in COLUMNS else field for field in layout.fields]
-        yield _lines([[*COLUMNS, *map(_inert, fields), *["candidates"] * layout.has_candidates]])
+        yield _lines([list(map(_inert, _header(layout)))])
     for document in documents:
-        yield _lines(_row(document, link, layout) for link in document.mentions)
+        kept = _kept_cells(document, layout.kept)
+        yield _lines(_row(document, link, layout) + kept for link in document.mentions)
+
+
+def _header(layout: Layout) -> list[str]:
+    header = [*_COLUMNS, *(f"kb_{field}" if field in _COLUMNS else field for field in layout.fields)]
+    header += ["candidates"] * layout.has_candidates
+    return header + [f"input_{field}" if field in header else field for field in layout.kept]
+
+
+def _kept_cells(document: LinkedDocument, fields: Sequence[str]) -> list[object]:
+    values = {column_key(name): value for name, value in (document.extra or {}).items()} if fields else {}
+    return [_inert(as_text(values.get(column_key(field)))) for field in fields]
 
 
 def _lines(rows: Iterable[Sequence[object]]) -> str:

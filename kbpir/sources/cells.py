@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from kbpir.errors import InputError
-from kbpir.files.rows import Row
+from kbpir.files.rows import Row, as_text
 
 _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _QUOTED = r"""("[^"]*"|'[^']*')"""
@@ -20,19 +20,6 @@ _DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
-def text(value: object) -> str:
-    """A cell, or any JSON value, as text."""
-    if isinstance(value, str):
-        return value.strip().replace("\r\n", "\n").replace("\r", "\n")
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return "; ".join(filter(None, map(text, value)))
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
-    return "" if value is None else str(value)
-
-
 def identifier(cell: str, row: Row) -> str:
     if _ROUNDED_BY_EXCEL.fullmatch(cell):
         raise InputError(f"{row.place}: a spreadsheet has rounded the id to {cell}; store the ids as text")
@@ -42,8 +29,8 @@ def identifier(cell: str, row: Row) -> str:
 def names(value: object) -> list[str]:
     """From a list, a list as pandas writes it, or a cell with `|` or a line break between them."""
     if isinstance(value, list):
-        return [text(item) for item in value]
-    cell = text(value)
+        return [as_text(item) for item in value]
+    cell = as_text(value)
     if _LIST.fullmatch(cell):
         with suppress(SyntaxError, ValueError):
             return list(ast.literal_eval(cell))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kbpir.files.paths import content_suffix
-from kbpir.files.rows import Row, column_key, strictly
+from kbpir.files.rows import Row, as_text, column_key, strictly
 from kbpir.files.streams import Reading
 from kbpir.files.tables import read_table
 from kbpir.sources import cells
@@ -61,7 +61,7 @@ def _entry(row: Row, roles: dict[str, list[str]], popularities: cells.Populariti
     values = row.values
 
     def joined(role: str, separator: str = " ") -> str:
-        return separator.join([text for column in roles[role] if (text := cells.text(values[column]))])
+        return separator.join([text for column in roles[role] if (text := as_text(values[column]))])
 
     identifier, name = cells.identifier(joined("id"), row), tidy(joined("name"))
     if not identifier or not name:
@@ -75,6 +75,6 @@ def _entry(row: Row, roles: dict[str, list[str]], popularities: cells.Populariti
         type=joined("type"),
         wikipedia=cells.article_title(joined("wikipedia")),
         popularity=popularities.read(joined("popularity"), row),
-        facts={column: text for column in roles[_FACTS] if (text := cells.text(values[column]))},
+        facts={column: text for column in roles[_FACTS] if (text := as_text(values[column]))},
         place=row.place,
     )
