@@ -16,7 +16,9 @@ from kbpir.sources.wiki.tags import strip_tags
 from kbpir.sources.wiki.templates import replace_templates
 
 _SPACES = re.compile("  +")
-_PARAGRAPH_BREAK = re.compile(r"\n[ \t]*+\n\s*+")
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*+\n\s*+")
+# Keeps a link that one piece leaves open from running on into the next.
+_LINK_STOPPER = "\n[[\n"
 
 
 def read_article(page_id: int, title: str, wikitext: str, site: Site) -> Page:
@@ -32,14 +34,15 @@ def read_article(page_id: int, title: str, wikitext: str, site: Site) -> Page:
     if templates:
         page.infobox, page.infobox_names, page.facts = read_infobox(templates, site)
         aside += [body for _, body in templates if "[" in body]
+        text = text.replace(" ,", ",")
     if "[" in text and ":" in text:
         text = strip_media(text, site, aside)
     text = strip_lists(strip_tables("\n" + text, aside), aside)
     if "'" in text and "'''" in text:
         page.bold_names = _bold_names(text, site)
-    page.text, page.links = resolve_links(_paragraphs(drop_empty_brackets(strip_inline(text))), site)
+    page.text, page.links = resolve_links(drop_empty_brackets(_paragraphs(strip_inline(text))), site)
     if aside:
-        page.links += find_links("\n[]\n".join(aside), site)
+        page.links += find_links(_LINK_STOPPER.join(aside), site)
     return page
 
 

@@ -9,11 +9,12 @@ from kbpir.sources.records import Site
 from kbpir.sources.wiki.nesting import HTML_TABLES, TABLES, outermost
 from kbpir.sources.wiki.titles import link_kind
 
+_MAX_CAPTION_PARAGRAPHS = 3
 _PREFIXED_LINK = re.compile(r"\[\[([^\[\]|:\n]*+:[^\[\]|\n]*+)")
 # Three closing brackets end an external link and the caption that it stands in.
 _LINK_MARKS = re.compile(r"\[\[|\]\](?:\](?!\]))?|\n\n")
 # Rows are here too, for a table that a template opens or closes.
-_LINES_APART = re.compile(r"(\n[ \t]*+(?:[*#:;|!=]|\{\||----).*+)")
+_LINES_APART = re.compile(r"(\n[ \t]*+(?:[*#:;|=]|!(?:[ \[']|\w++=)|\{\||----).*+)")
 
 
 def strip_tables(text: str, aside: list[str]) -> str:
@@ -44,15 +45,19 @@ def strip_media(text: str, site: Site, aside: list[str]) -> str:
 
 
 def _end_of_link(text: str, inside: int) -> int:
-    """An unclosed link ends with its paragraph."""
+    """A link that is not closed within a few paragraphs ends with its first."""
     depth = 1
+    breaks = []
     for mark in _LINK_MARKS.finditer(text, inside):
         if mark[0] == "\n\n":
-            return mark.start()
-        depth += 1 if mark[0] == "[[" else -1
-        if not depth:
-            return mark.end()
-    return len(text)
+            breaks.append(mark.start())
+            if len(breaks) == _MAX_CAPTION_PARAGRAPHS:
+                break
+        else:
+            depth += 1 if mark[0] == "[[" else -1
+            if not depth:
+                return mark.end()
+    return breaks[0] if breaks else len(text)
 
 
 def strip_lists(text: str, aside: list[str]) -> str:

@@ -1,19 +1,28 @@
 """Reading a bzip2 file from the middle, so that all cores can share one, whether multistream or not.
 
 A bzip2 stream is a row of independent blocks. Each starts with a 48-bit mark, at any bit, and a checksum.
-Between a header and a trailer of its own, a block is a whole stream that the standard library can read.
+Between a header and a trailer of its own, a block is a whole stream, which any decoder can read.
 """
 
-import bz2
+import io
+import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
+
+import indexed_bzip2
 
 _BLOCK_MARK, _END_MARK = 0x314159265359, 0x177245385090
 _MARK_BITS, _CHECKSUM_BITS = 48, 32
 _HEADER = b"BZh9"
+_BETWEEN_STREAMS = re.compile(rb"(?:BZh[1-9]\x17rE8P\x90\0{4})*(?:BZh[1-9])?")
 _READ_BYTES = 1 << 18
 _LOOKAHEAD_BYTES = 12
+_SEAM_BYTES = 256
 MAX_BLOCK_BYTES = 1 << 20
+
+
+class DamageError(Exception):
+    """A block is corrupt or cut short."""
 
 
 class Block(NamedTuple):
@@ -25,22 +34,36 @@ class Block(NamedTuple):
     stop_bit: int
 
     def inflate(self) -> bytes:
-        """Raises OSError if the block is damaged or cut short."""
-        # The last block of a stream is followed by that stream's trailer and the next one's header.
-        tail = max(len(self.data) - 128, 0)
-        stop = min(_find_marks(self.data, _END_MARK, tail), default=self.stop_bit)
+        stop = self._end_bit()
         length = stop - self.first_bit
         if length < _MARK_BITS + _CHECKSUM_BITS:
-            raise OSError("a bzip2 block is cut short")
+            raise DamageError
         checksum = _bits(self.data, self.first_bit + _MARK_BITS, _CHECKSUM_BITS)
         trailer_bits = _MARK_BITS + _CHECKSUM_BITS + -length % 8
         trailer = (_END_MARK << _CHECKSUM_BITS | checksum) << -length % 8
         stream = _bits(self.data, self.first_bit, length) << trailer_bits | trailer
-        decompressor = bz2.BZ2Decompressor()
-        content = decompressor.decompress(_HEADER + stream.to_bytes((length + trailer_bits) // 8))
-        if not decompressor.eof or decompressor.unused_data:
-            raise OSError("a bzip2 block is incomplete")
+        alone = io.BytesIO(_HEADER + stream.to_bytes((length + trailer_bits) // 8))
+        try:
+            # Several times faster than the standard library's decoder.
+            with indexed_bzip2.open(alone, parallelization=1) as file:
+                content, bits_read = file.read(), file.tell_compressed()
+        except Exception as error:
+            # Its C++ exceptions arrive as any of several built-in ones.
+            raise DamageError from error
+        # Bits left over are a further block whose mark is damaged.
+        if bits_read < 8 * len(_HEADER) + length:
+            raise DamageError
         return content
+
+    def _end_bit(self) -> int:
+        """The last block of a stream is followed by that stream's trailer and the next one's header."""
+        ends = _find_marks(self.data, _END_MARK, max(len(self.data) - _SEAM_BYTES, 0))
+        if not ends:
+            return self.stop_bit
+        after_trailer = (ends[0] + _MARK_BITS + _CHECKSUM_BITS + 7) // 8
+        if after_trailer > len(self.data) or not _BETWEEN_STREAMS.fullmatch(self.data, after_trailer):
+            raise DamageError
+        return ends[0]
 
 
 def read_blocks(file: BinaryIO, start: int) -> Iterator[Block]:
@@ -63,7 +86,7 @@ def read_blocks(file: BinaryIO, start: int) -> Iterator[Block]:
         if first is not None:
             first %= 8
         if len(data) > 2 * MAX_BLOCK_BYTES:
-            raise OSError("a bzip2 block has no end")
+            raise DamageError
     if first is not None:
         yield _block(data, start, first, 8 * len(data))
 

@@ -1,9 +1,10 @@
 """A dump file cut into chunks, and the XML of the pages that start in each."""
 
-import gzip
+import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -11,8 +12,8 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from kbpir.errors import InputError
+from kbpir.files.streams import open_bytes
 from kbpir.sources.wiki import bzip2
-from kbpir.sources.wiki.packing import Packing, packing_of, reporting_damage
 
 MAX_PAGE_BYTES = 32 << 20
 PAGE_START, PAGE_END = b"<page>", b"</page>"
@@ -28,40 +29,50 @@ class Chunk(Struct, frozen=True):
     """The pages that start in `size` bytes of a file."""
 
     path: Path
-    packing: Packing
     start: int
     size: int
-    xml: tuple[bytes, ...] = ()
+    xml: tuple[bytes, ...] | None = None
     """The pages themselves, for gzip, which can't be read from the middle."""
 
 
 def split_dump(path: Path) -> Iterator[Chunk]:
-    packing, size = packing_of(path), path.stat().st_size
-    with reporting_damage(path), path.open("rb") as file:
-        if packing == "gzip":
-            yield from _split_gzip(path, file, size)
-            return
-        # Checked first, so that a truncated dump fails at once and not after hours.
-        _check_end(path, _tail_of(file, packing, size))
-    step = _CHUNK_BYTES // _BZIP2_RATIO if packing == "bzip2" else _CHUNK_BYTES
+    size, suffix = path.stat().st_size, path.suffix.lower()
+    if suffix == ".gz":
+        yield from _split_gzip(path, size)
+        return
+    # Checked first, so that a truncated dump fails at once and not after hours.
+    with _open_raw(path) as file:
+        _check_end(path, _bzip2_tail(file, size) if suffix == ".bz2" else _plain_tail(file, size))
+    step = _CHUNK_BYTES // _BZIP2_RATIO if suffix == ".bz2" else _CHUNK_BYTES
     for start in range(0, size, step):
-        yield Chunk(path, packing, start, min(step, size - start))
+        yield Chunk(path, start, min(step, size - start))
 
 
 def read_xml(chunk: Chunk) -> Iterator[bytes]:
     """Runs of whole `<page>` elements. One over MAX_PAGE_BYTES comes cut short."""
-    if chunk.packing == "gzip":
+    if chunk.xml is not None:
         yield from chunk.xml
         return
-    with reporting_damage(chunk.path), chunk.path.open("rb") as file:
-        read = _read_bzip2 if chunk.packing == "bzip2" else _read_plain
+    read = _read_bzip2 if chunk.path.suffix.lower() == ".bz2" else _read_plain
+    with _open_raw(chunk.path) as file:
         yield from _cut_at_pages(*read(file, chunk.start, chunk.start + chunk.size))
 
 
-def _tail_of(file: BinaryIO, packing: Packing, size: int) -> bytes:
-    if packing == "plain":
-        file.seek(max(size - _TAIL_BYTES, 0))
-        return file.read()
+@contextmanager
+def _open_raw(path: Path) -> Iterator[BinaryIO]:
+    with path.open("rb") as file:
+        try:
+            yield file
+        except bzip2.DamageError:
+            raise InputError(f"{path}: the dump is truncated or corrupt; download it again") from None
+
+
+def _plain_tail(file: BinaryIO, size: int) -> bytes:
+    file.seek(max(size - _TAIL_BYTES, 0))
+    return file.read()
+
+
+def _bzip2_tail(file: BinaryIO, size: int) -> bytes:
     last = deque(bzip2.read_blocks(file, max(size - 2 * bzip2.MAX_BLOCK_BYTES, 0)), maxlen=2)
     return b"".join(block.inflate() for block in last)[-_TAIL_BYTES:]
 
@@ -71,22 +82,25 @@ def _check_end(path: Path, tail: bytes) -> None:
         raise InputError(f"{path}: the dump is truncated (it doesn't end in </mediawiki>); download it again")
 
 
-def _split_gzip(path: Path, file: BinaryIO, size: int) -> Iterator[Chunk]:
-    def inflate() -> Iterator[bytes]:
-        tail = b""
-        for piece in iter(partial(gzip.GzipFile(fileobj=file).read, _READ_BYTES), b""):
-            tail = (tail + piece[-_TAIL_BYTES:])[-_TAIL_BYTES:]
-            yield piece
-        _check_end(path, tail)
-
+def _split_gzip(path: Path, size: int) -> Iterator[Chunk]:
     start = 0
     runs: list[bytes] = []
-    for run in _cut_at_pages(inflate(), ()):
-        if sum(map(len, runs)) >= _CHUNK_BYTES:
-            yield Chunk(path, "gzip", start, file.tell() - start, tuple(runs))
-            start, runs = file.tell(), []
-        runs.append(run)
-    yield Chunk(path, "gzip", start, size - start, tuple(runs))
+    with open_bytes(path) as file:
+        for run in _cut_at_pages(_read_to_the_end(path, file), ()):
+            if sum(map(len, runs)) >= _CHUNK_BYTES:
+                reached = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                yield Chunk(path, start, reached - start, tuple(runs))
+                start, runs = reached, []
+            runs.append(run)
+    yield Chunk(path, start, size - start, tuple(runs))
+
+
+def _read_to_the_end(path: Path, file: BinaryIO) -> Iterator[bytes]:
+    tail = b""
+    while piece := file.read(_READ_BYTES):
+        tail = (tail + piece[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        yield piece
+    _check_end(path, tail)
 
 
 def _read_plain(file: BinaryIO, start: int, stop: int) -> tuple[Iterable[bytes], Iterable[bytes]]:
@@ -124,6 +138,8 @@ def _cut_at_pages(own: Iterable[bytes], beyond: Iterable[bytes]) -> Iterator[byt
         elif len(pending) - start > MAX_PAGE_BYTES:
             yield pending[start:]
             pending = pending[-overlap:]
+        else:
+            pending = pending[start:]
     owned = len(pending)
     if PAGE_START in pending or b"<" in pending[-overlap:]:
         for piece in beyond:

@@ -8,6 +8,7 @@ from kbpir.sources.wiki.blocks import strip_media
 from kbpir.sources.wiki.inline import drop_empty_brackets, strip_inline
 from kbpir.sources.wiki.links import resolve_links
 from kbpir.sources.wiki.templates import Arguments, replace_templates, split_arguments
+from kbpir.sources.wiki.titles import MEDIA_SUFFIXES
 
 MAX_INFOBOX_CHARACTERS = 50_000
 MAX_FACT_CHARACTERS = 300
@@ -35,11 +36,12 @@ _NAME_FIELD = re.compile(
 )
 _LAYOUT_FIELD = re.compile(
     r"image|img|immagin|imagen|afbeelding|bild|photo|logo|caption|didascalia|onderschrift|signature|\bmap|"
-    r"pushpin|size|width|upright|colou?r|style|\balt$|\bflag|\bseal|footnotes|module|embed|\blat|\blong?[dms]|"
+    r"pushpin|size|width|upright|colou?r|style|\balt$|\bflag|\bseal|footnotes|module|embed|\blat|\blong?(?:[dms]|itude)\b|"
     r"coord|website|url|blank|\bref"
 )
 _ITEM_BREAK = re.compile(r"<(?:br|li|hr)\b[^<>]*+>|(?:^|\n)[ \t]*+[*#:;]++|\n", re.IGNORECASE)
 _REMARK = re.compile(r"\([^()]*+\)")
+_LABEL = re.compile(r"(?<![^;])\w++: ")
 _NAME_BREAK = re.compile(r";| / |\" ?\"")
 _LIST_FIELD = re.compile(r"names|nick|alias|known as|aka|bijnaam|soprannom|surnom|apodo|spitzname|прозвище")
 
@@ -60,14 +62,17 @@ def read_infobox(templates: list[tuple[str, str]], site: Site) -> Infobox:
         # Italian Wikipedia's template for people.
         fields["Nome"] = f"{fields.get('Nome', '')} {fields.pop('Cognome', '')}"
     for key, value in fields.items():
-        if not value or key.isdigit():
+        if not value or key.isdigit() or value.lower().endswith(MEDIA_SUFFIXES):
             continue
         field = key.lower().replace("_", " ").replace("-", " ")
         is_name = _NAME_FIELD.fullmatch(field.rstrip("0123456789 "))
         if (is_name or not _LAYOUT_FIELD.search(field)) and (items := _items_of(value, site)):
             facts[key] = ", ".join(items)[:MAX_FACT_CHARACTERS]
             if is_name:
-                names += _names_in(items, is_list=bool(_LIST_FIELD.search(field)))
+                # Under a plain name stand titles and honours, not further names.
+                names += _names_in(
+                    items[:1] if field == "name" else items, is_list=bool(_LIST_FIELD.search(field))
+                )
     return Infobox(kind, list(dict.fromkeys(names)), facts)
 
 
@@ -106,7 +111,9 @@ def _items_of(value: str, site: Site) -> list[str]:
 def _names_in(items: list[str], is_list: bool) -> list[str]:
     """A comma separates nicknames, but belongs to a name such as "Apple Computer, Inc."."""
     text = _REMARK.sub("", ";".join(items))
-    names = (name.strip(' ,"“”«»') for name in _NAME_BREAK.split(text.replace(",", ";") if is_list else text))
+    if is_list:
+        text = _LABEL.sub("", text).replace(",", ";")
+    names = (name.strip(' ,"“”«»') for name in _NAME_BREAK.split(text))
     return [
         " ".join(name.split())
         for name in names

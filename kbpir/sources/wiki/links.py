@@ -4,6 +4,7 @@ import re
 
 from kbpir.sources.records import Site, WikiLink
 from kbpir.sources.wiki.inline import strip_inline
+from kbpir.sources.wiki.templates import replace_templates
 from kbpir.sources.wiki.titles import canonical_title, decode_entities, link_kind
 
 # Small letters of the cased scripts, and the letters of those that are written with spaces but no case.
@@ -53,9 +54,7 @@ def find_links(wikitext: str, site: Site) -> list[WikiLink]:
         if title := _article_title(target, site):
             anchor = (label or _default_label(target, label)) + trail
             if _LABEL_MARKUP.search(anchor):
-                if "{{" in anchor:
-                    continue
-                anchor = " ".join(decode_entities(strip_inline(anchor)).split())
+                anchor = " ".join(decode_entities(strip_inline(replace_templates(anchor, []))).split())
             if anchor := anchor.strip():
                 links.append(WikiLink(title, anchor, -1, -1))
     return links

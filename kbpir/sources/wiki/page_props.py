@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kbpir.errors import InputError
-from kbpir.sources.wiki.packing import open_unpacked
+from kbpir.files.streams import open_bytes
 
 # Within a value every quote has a backslash before it, so no value can pass for a row.
 _ROW = re.compile(rb"\((\d+),'(?:wikibase_item','(Q\d+)'|disambiguation',)")
@@ -14,7 +14,7 @@ _ROW = re.compile(rb"\((\d+),'(?:wikibase_item','(Q\d+)'|disambiguation',)")
 def read_page_props(path: Path) -> Iterator[tuple[int, str, bool]]:
     """A page's id, its Wikidata id or "", and whether it disambiguates. A page may come twice."""
     is_page_props = is_dumped = is_finished = False
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         for line in file:
             if line.startswith(b"--"):
                 is_dumped = is_dumped or b" dump " in line

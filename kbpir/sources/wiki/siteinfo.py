@@ -3,13 +3,14 @@
 import codecs
 import re
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
 from kbpir.errors import InputError
+from kbpir.files.streams import open_bytes
 from kbpir.sources.records import Site
 from kbpir.sources.wiki.chunks import PAGE_START
-from kbpir.sources.wiki.packing import open_unpacked
 
 _HEAD_BYTES = 1 << 17
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -23,14 +24,14 @@ _BEFORE_TITLE = re.compile(r"https?://[^/]+/(?:wiki/|.*?index\.php(?:/|\?title=)
 
 
 def read_site(path: Path) -> Site:
-    with open_unpacked(path) as file:
+    with open_bytes(path) as file:
         head = file.read(_HEAD_BYTES).partition(PAGE_START)[0]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{path}: the dump was saved as UTF-16; use the original file, which is UTF-8")
     parser = etree.XMLPullParser(["start"], resolve_entities=False)
     try:
         parser.feed(head)
-        root = next((element for _, element in parser.read_events()), None)
+        root: Any = next((element for _, element in parser.read_events()), None)
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: the dump's header is not well-formed XML ({error.msg})") from None
     if root is None or etree.QName(root).localname != "mediawiki":

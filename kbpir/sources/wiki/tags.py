@@ -32,7 +32,7 @@ def strip_tags(text: str, aside: list[str]) -> str:
                 position += 1
             continue
         name = opener[1].lower()
-        if name == "nowiki":
+        if name == "nowiki" and text[start - 1 : start] in ("]", "'"):
             kept.append(_NOTHING)
         if text[inside - 2] == "/" or name in unclosed:
             continue

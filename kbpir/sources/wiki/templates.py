@@ -11,6 +11,7 @@ Arguments = dict[str, str]
 Renderer = Callable[[Arguments], str]
 
 MAX_DEPTH = 8
+MAX_SHOWN_CHARACTERS = 20_000
 
 _NAME = re.compile(r"\{\{\s*+([^|{}]{0,100})")
 _ARGUMENT = re.compile(r"\|([^|\[]*+(?:(?:\[\[[^\[\]]*+\]\]|\[)[^|\[]*+)*)")
@@ -19,7 +20,10 @@ _RANGE_WORDS = frozenset(("to", "and", "or", "by", "x", "-", "–"))
 
 
 def replace_templates(text: str, found: list[tuple[str, str]], depth: int = 0) -> str:
-    """Wikitext with each template's words in its place. Those that show none are added to `found`."""
+    """Wikitext with each template's words in its place.
+
+    What is not shown is added to `found`, as a name and a body.
+    """
     kept = []
     position = 0
     for start, end in outermost(text, TEMPLATES):
@@ -27,12 +31,17 @@ def replace_templates(text: str, found: list[tuple[str, str]], depth: int = 0) -
         position = end
         name, render = _look_up(_NAME.match(text, start)[1])  # type: ignore[index]
         body = text[start + 2 : end - 2]
-        if render is None or depth == MAX_DEPTH:
+        if render is None or depth == MAX_DEPTH or len(body) > MAX_SHOWN_CHARACTERS:
             found.append((name, body))
             continue
         if "{{" in body:
             body = replace_templates(body, found, depth + 1)
-        kept.append(render(split_arguments(body)))
+        arguments = split_arguments(body)
+        shown = render(arguments)
+        # The template around this one must not take what it shows for a named argument.
+        kept.append(shown.replace("=", "&#61;") if depth and "<" not in shown else shown)
+        if "[" in body:
+            found += [("", value) for value in arguments.values() if "[[" in value and value not in shown]
     kept.append(text[position:])
     return "".join(kept)
 
@@ -105,8 +114,12 @@ def _date(arguments: Arguments) -> str:
 
 
 def _link(arguments: Arguments) -> str:
-    title = arguments.get("1")
-    return f"[[{title}|{arguments.get('lt') or title}]]" if title else ""
+    title = arguments.get("1", "")
+    return _linked(title, arguments.get("lt") or title)
+
+
+def _linked(title: str, label: str) -> str:
+    return f"[[{title}|{label}]]" if title and "[" not in title + label else label
 
 
 def _person(arguments: Arguments) -> str:
@@ -114,7 +127,7 @@ def _person(arguments: Arguments) -> str:
     if "nolink" in arguments:
         return name
     qualifier = f" ({arguments['dab']})" if arguments.get("dab") else ""
-    return f"[[{arguments.get('3') or name + qualifier}|{name}]]"
+    return _linked(arguments.get("3") or name + qualifier, name)
 
 
 def _ship(prefix: str) -> Renderer:
@@ -122,7 +135,7 @@ def _ship(prefix: str) -> Renderer:
         parts = [prefix or arguments.pop("1", ""), *_unnamed(arguments)[:2]]
         name = " ".join(parts[:2])
         has_number = len(parts) == 3 and arguments.get("2" if prefix else "3")
-        return f"[[{name} ({parts[2]})|{name}]]" if has_number else f"[[{name}]]"
+        return _linked(f"{name} ({parts[2]})" if has_number else name, name)
 
     return render
 

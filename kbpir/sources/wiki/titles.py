@@ -22,11 +22,11 @@ _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 # Capitals are left out so that "Re:Zero" and "CSI: Miami" stay articles.
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+){0,2}|simple")
 _OTHER_PROJECTS = frozenset(
-    "b c d m n q s v w arxiv bugzilla commons doi foundation hdl imdbname imdbtitle incubator iso639-3 "  # noqa: SIM905
+    "b c d m n q s v w arxiv bugzilla commons doi foundation hdl imdbname imdbtitle incubator iso639-3 "
     "mediawikiwiki meta mw phab species voy wikia wikibooks wikidata wikimedia wikinews wikipedia wikiquote "
     "wikisource wikispecies wikiversity wikivoyage wikt wiktionary wmf wp http https".split()
 )
-_MEDIA_SUFFIXES = (".jpg", ".jpeg", ".png", ".svg", ".gif", ".tif", ".tiff", ".webp", ".ogg", ".ogv", ".webm")
+MEDIA_SUFFIXES = (".jpg", ".jpeg", ".png", ".svg", ".gif", ".tif", ".tiff", ".webp", ".ogg", ".ogv", ".webm")
 
 
 def canonical_title(raw: str, capital_titles: bool = True) -> str:
@@ -75,7 +75,7 @@ def link_kind(target: str, site: Site) -> Kind:
         return "article"
     namespace = namespace_of(target, site)
     # A dump doesn't list a namespace's aliases, such as "Bild" for "Datei".
-    if namespace == _FILE_NAMESPACE or (not namespace and target.lower().endswith(_MEDIA_SUFFIXES)):
+    if namespace == _FILE_NAMESPACE or (not namespace and target.lower().endswith(MEDIA_SUFFIXES)):
         return "elsewhere" if is_shown else "file"
     if namespace:
         return "hidden" if namespace == _CATEGORY_NAMESPACE and not is_shown else "elsewhere"
