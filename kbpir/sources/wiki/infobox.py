@@ -16,6 +16,7 @@ MAX_NAME_CHARACTERS = 100
 
 # mwparserfromhell takes quadratic time on unclosed markup, so it is given only so many openers.
 _MAX_OPENERS = 500
+_HIDDEN_TAG = "\uffff"  # Never in XML.
 _NESTED = re.compile(r"\[\[[^\[\]]*+\[|\{\|")
 _INFOBOX = re.compile(
     r"infobo[xk]s?|infokast|taxobox|speciesbox|^(?:chem|drug|geo)box|^ficha\b|^info/|^infotaula|^infocaseta|"
@@ -90,12 +91,17 @@ def _find_infobox(templates: list[tuple[str, str]], site: Site) -> tuple[str, st
 
 def _split_fields(body: str) -> Arguments:
     """Pipes within a picture's caption or a table separate no fields; telling them apart takes a parser."""
-    if _NESTED.search(body) and sum(map(body.count, "[{<")) <= _MAX_OPENERS:
+    if _NESTED.search(body) and body.count("[") + body.count("{") <= _MAX_OPENERS:
         import mwparserfromhell
 
-        parsed = mwparserfromhell.parse("{{" + body + "}}", skip_style_tags=True).nodes[0]
+        # Tags shield no pipe, and unclosed ones are what the parser is slowest at.
+        source = "{{" + body.replace("<", _HIDDEN_TAG) + "}}"
+        parsed = mwparserfromhell.parse(source, skip_style_tags=True).nodes[0]
         if isinstance(parsed, mwparserfromhell.nodes.Template):
-            return {str(field.name).strip(): str(field.value).strip() for field in parsed.params}
+            return {
+                str(field.name).strip(): str(field.value).strip().replace(_HIDDEN_TAG, "<")
+                for field in parsed.params
+            }
     return split_arguments(body)
 
 
