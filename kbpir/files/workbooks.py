@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import io
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -21,8 +22,10 @@ ALL_SHEETS = "*"
 
 def workbook_rows(path: Path, wanted: Wanted, reading: Reading) -> Iterator[Row | InputError]:
     name = label(path)
+    with open_bytes(path) as file:
+        content = io.BytesIO(file.read())
     try:
-        with open_bytes(path) as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with CalamineWorkbook.from_filelike(content) as workbook:
             sheets = [
                 workbook.get_sheet_by_name(title, load_merged_cells=False)
                 for title in _titles(name, workbook, reading)
@@ -33,7 +36,7 @@ def workbook_rows(path: Path, wanted: Wanted, reading: Reading) -> Iterator[Row 
         raise InputError(f"{name}: not a readable workbook ({error})") from None
     for sheet, header in _tables(name, sheets, wanted, reading):
         place = f"{name}, sheet {sheet.name!r}" if len(workbook.sheet_names) > 1 else name
-        rows = islice(enumerate(_cells(sheet, _masks(path, sheet.name)), 1), header.position + 1, None)
+        rows = islice(enumerate(_cells(sheet, _masks(content, sheet.name)), 1), header.position + 1, None)
         yield from named_rows(place, header.cells, ((f"{place}, row {n}", row) for n, row in rows), wanted)
 
 
@@ -67,10 +70,10 @@ def _tables(
     return tables
 
 
-def _masks(path: Path, sheet: str) -> Masks:
-    if not zipfile.is_zipfile(path):
+def _masks(content: io.BytesIO, sheet: str) -> Masks:
+    if not zipfile.is_zipfile(content):
         return {}
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(content) as archive:
         return padded_cells(archive, sheet)
 
 

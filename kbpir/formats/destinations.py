@@ -1,16 +1,36 @@
 """Where results go."""
 
+import io
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 
 from kbpir.documents import Document
 from kbpir.errors import InputError
 from kbpir.files.paths import STDIN
 from kbpir.results import LinkedDocument
+
+
+class _NamedOutput(io.FileIO):
+    """Its errors name it, which a full disk's or a closed pipe's otherwise don't."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            error.filename = self.name
+            raise
+
+
+def open_output(file: Path | int, name: str) -> BinaryIO:
+    """To append to."""
+    raw = _NamedOutput(file, "w" if isinstance(file, int) else "a", closefd=not isinstance(file, int))
+    raw.name = name
+    return io.BufferedWriter(raw)
 
 
 class Destination:
@@ -45,7 +65,7 @@ class Destination:
         """A reader that has seen enough, such as `head`, is no failure."""
         with suppress(BrokenPipeError):
             self._stream.close()
-        return isinstance(error, BrokenPipeError)
+        return isinstance(error, BrokenPipeError) and error.filename == self._stream.name
 
 
 def is_file(output: Path | None) -> bool:
@@ -57,8 +77,8 @@ def is_file(output: Path | None) -> bool:
 
 def open_stream(output: Path | None) -> Destination:
     if output is None:
-        return Destination(os.fdopen(sys.stdout.fileno(), "wb", closefd=False))
-    return Destination(output.open("ab"))
+        return Destination(open_output(sys.stdout.fileno(), "stdout"))
+    return Destination(open_output(output, str(output)))
 
 
 def check_output(output: Path | None, inputs: Iterable[str], index: str) -> None:
@@ -68,8 +88,7 @@ def check_output(output: Path | None, inputs: Iterable[str], index: str) -> None
     if output is not None and not output.is_file():
         return
     written = output.stat() if output else os.fstat(sys.stdout.fileno())
-    # An empty file has nothing to lose, and that is what `>` leaves.
-    if not written.st_size:
+    if not stat.S_ISREG(written.st_mode):
         return
     for name in inputs:
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """Documents from files, folders and standard input."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, count
@@ -121,7 +122,7 @@ def _html(path: Path, options: InputOptions) -> Iterator[Document]:
 
     with open_bytes(path) as binary:
         try:
-            encoding = declared_encoding(binary.peek()) or options.reading.encoding
+            encoding = declared_encoding(binary.peek(io.DEFAULT_BUFFER_SIZE)) or options.reading.encoding
             reading = structs.replace(options.reading, encoding=encoding)
         except InputError:
             reading = options.reading

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from kbpir.documents import Document
 from kbpir.errors import InputError
-from kbpir.formats.destinations import Destination
+from kbpir.formats.destinations import Destination, open_output
 from kbpir.results import LinkedDocument
 
 log = logging.getLogger("kbpir")
@@ -64,7 +64,7 @@ class ResultFile(Destination):
             log.info("Resuming after %s documents", f"{self._saved.documents:,}")
         else:
             self._state.unlink(missing_ok=True)
-        self._stream = self._results.open("ab")
+        self._stream = open_output(self._results, str(self._path))
         self._stream.truncate(self._saved.size)
         self._stream.seek(self._saved.size)
         if self._path.exists():

@@ -1,7 +1,7 @@
 """A user's own knowledge base: a table with an entry per row."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 
 from kbpir.files.paths import content_suffix
@@ -26,32 +26,28 @@ _FACTS = "facts"
 
 
 def read_own_kb(path: Path, columns: Columns) -> Iterator[Entry | Skipped]:
-    wanted = {
-        column: option
-        for role, option in _OPTIONS.items()
-        for column in _chosen(columns, role) or ([role] if role in _REQUIRED else [])
-    }
+    chosen = {role: _as_tuple(getattr(columns, role)) for role in _OPTIONS}
+    chosen |= {role: chosen[role] or (role,) for role in _REQUIRED}
+    wanted = {column: _OPTIONS[role] for role in chosen for column in chosen[role]}
+    # Each object of a JSON Lines file may have fields of its own.
+    roles_of = lru_cache(256)(partial(_roles, chosen))
     popularities = cells.Popularities()
-    for row in strictly(
-        read_table(path, content_suffix(path), wanted, Reading(columns.encoding, columns.sheet))
-    ):
+    rows = read_table(path, content_suffix(path), wanted, Reading(columns.encoding, columns.sheet))
+    for row in strictly(rows):
         if row.values:
-            yield _entry(row, _roles(tuple(row.values), columns), popularities)
+            yield _entry(row, roles_of(tuple(row.values)), popularities)
 
 
-def _chosen(columns: Columns, role: str) -> tuple[str, ...]:
-    chosen: str | tuple[str, ...] | None = getattr(columns, role)
-    return (chosen,) if isinstance(chosen, str) else tuple(chosen or ())
+def _as_tuple(columns: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(columns or ())
 
 
-@lru_cache(256)
-def _roles(found: tuple[str, ...], columns: Columns) -> dict[str, list[str]]:
+def _roles(chosen: dict[str, tuple[str, ...]], found: tuple[str, ...]) -> dict[str, list[str]]:
     """The columns that play each role. Those that play none are facts."""
-    claimed = {column_key(column) for role in _OPTIONS for column in _chosen(columns, role)}
+    claimed = {column_key(column) for columns in chosen.values() for column in columns}
     roles = {}
-    for role in _OPTIONS:
-        usual = [role] if role in _REQUIRED or role not in claimed else []
-        keys = [column_key(column) for column in _chosen(columns, role)] or usual
+    for role, columns in chosen.items():
+        keys = [column_key(column) for column in columns] or {role} - claimed
         roles[role] = [column for key in keys for column in found if column_key(column) == key]
     roles[_FACTS] = [column for column in found if not any(column in used for used in roles.values())]
     return roles

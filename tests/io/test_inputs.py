@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import openpyxl
@@ -109,6 +110,10 @@ PAGE = """<html><head>{}<title>Café</title><style>p {{}}</style></head><body><n
 def test_a_page_gives_the_text_that_a_reader_sees(read, meta, encoding):
     (document,) = read("d.html", PAGE.format(meta).encode(encoding))
     assert document.text == document.extra["text"] == "Café\nAn AT&T shop\nin “Köln”\none\ntwo\nend"
+
+
+def test_a_compressed_page(read):
+    assert read("d.html.gz", gzip.compress(b"<p>Ann"))[0].text == "Ann"
 
 
 def test_no_text_is_lost_below_thousands_of_unclosed_tags():

@@ -4,8 +4,10 @@ import csv
 import json
 import os
 import pty
+import resource
 import subprocess
 import sys
+from functools import partial
 from itertools import count
 
 import pytest
@@ -111,6 +113,21 @@ def test_an_input_is_never_overwritten(tmp_path, arguments):
         assert b"also an input" in link(*arguments, stdin=stdin, status=1).stderr
     assert (tmp_path / "docs.jsonl").read_bytes() == line(1)
     assert (tmp_path / "kb.csv").read_bytes() == KB.encode()
+
+
+def test_results_are_not_read_back_as_input(tmp_path):
+    with (tmp_path / "out.jsonl").open("w") as stdout:
+        assert b"also an input" in subprocess.run([*LINK, "."], stdout=stdout, stderr=-1).stderr
+
+
+def test_a_full_disk_is_named_and_leaves_no_results(tmp_path):
+    (tmp_path / "many.jsonl").write_bytes(b"".join(map(line, range(1000))))
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (50_000, 50_000))
+    assert (
+        b"out.jsonl: File too large"
+        in link("many.jsonl", "-o", "out.jsonl", preexec_fn=limit, status=1).stderr
+    )
+    assert not (tmp_path / "out.jsonl").exists()
 
 
 def test_the_index_is_never_written_into(index):
