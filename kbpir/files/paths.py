@@ -30,7 +30,7 @@ def unpacked(path: Path) -> Path:
 
 
 def content_suffix(path: Path) -> str:
-    """ ".csv" for kb.CSV.gz, and ".xml" for a dump's part such as enwiki.xml-p1p41242.bz2."""
+    """Gives .csv for kb.CSV.gz, and .xml for a dump's part such as enwiki.xml-p1p41242.bz2."""
     return _PAGE_RANGE.sub("", unpacked(path).suffix.lower())
 
 

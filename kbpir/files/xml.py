@@ -14,6 +14,8 @@ from kbpir.files.streams import open_bytes
 
 Element = Any
 
+_PARSERS_ADVICE = re.compile(r", (use|try) XML_PARSE_HUGE.*|, line \d+, column \d+$", re.DOTALL)
+
 
 def root_tag(path: Path) -> str:
     with open_bytes(path) as file:
@@ -50,5 +52,5 @@ def _events(file: IO[bytes], name: str, event: str, tag: str | None) -> Iterator
             yield first
         yield from (element for _, element in events)
     except etree.XMLSyntaxError as error:
-        cause = " ".join(re.sub(r", line \d+, column \d+$", "", error.msg).split())
-        raise InputError(f"{name}, line {error.lineno or 1}: not well-formed XML: {cause}") from None
+        cause = " ".join(_PARSERS_ADVICE.sub("", error.msg).split())
+        raise InputError(f"{name}, line {error.lineno or 1}: unreadable XML: {cause}") from None

@@ -47,7 +47,15 @@ def test_a_kb_entity():
 
 def test_a_truncated_kb_is_an_error(tmp_path):
     (tmp_path / "kb.xml").write_bytes((TAC / "kb" / "kb_part-0001.xml").read_bytes()[:-30])
-    with pytest.raises(InputError, match=r"kb\.xml, line \d+: not well-formed"):
+    with pytest.raises(InputError, match=r"kb\.xml, line \d+: unreadable XML"):
+        list(read_tac_kb(tmp_path / "kb.xml"))
+
+
+def test_xml_nested_beyond_the_limit_is_refused(tmp_path):
+    (tmp_path / "kb.xml").write_text("<entity>" + "<a>" * 300 + "</a>" * 300 + "</entity>")
+    with pytest.raises(
+        InputError, match=r"kb\.xml, line 1: unreadable XML: Excessive depth in document: 256$"
+    ):
         list(read_tac_kb(tmp_path / "kb.xml"))
 
 
