@@ -4,6 +4,7 @@ Usage: python scripts/convert_nltk_data.py OLD NEW
 """
 
 import json
+import os
 import pickle
 import shutil
 import sys
@@ -27,10 +28,15 @@ def convert(old: Path, new: Path) -> None:
     tagger.mkdir(parents=True, exist_ok=True)
     for part, value in (("weights", weights), ("tagdict", tagdict), ("classes", sorted(classes))):
         (tagger / f"{tagger.name}.{part}.json").write_text(json.dumps(value), "utf-8")
-    shutil.copytree(old / "corpora/wordnet", new / "corpora/wordnet", dirs_exist_ok=True)
+    wordnet = new / "corpora/wordnet"
+    wordnet.mkdir(parents=True, exist_ok=True)
+    for path in (old / "corpora/wordnet").iterdir():
+        shutil.copyfile(path, wordnet / path.name)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
+    # NLTK reads no data that another account may write to.
+    os.umask(0o022)
     convert(*map(Path, sys.argv[1:]))

@@ -26,6 +26,7 @@ class Annotation(Struct, frozen=True, kw_only=True):
     score: float | None = None
     candidates: tuple[str | None, ...] | None = None
     """Their ids, best first; None for a page outside the KB."""
+    candidate_titles: tuple[str | None, ...] = ()
 
     @property
     def group(self) -> tuple[str | None, str | None]:
@@ -111,7 +112,9 @@ def _parse(values: Mapping[str, Any], number: int, place: str) -> tuple[str, str
 
 
 def _annotation(document: str, mention: Link | _Mention) -> Annotation:
-    entity, listed = _text(mention.entity), mention.candidates
+    entity = _text(mention.entity)
+    # A candidate without even a title stands for NIL itself, and takes no rank.
+    listed = [one for one in mention.candidates or () if one.entity is not None or one.title]
     return Annotation(
         document=document,
         start=mention.start,
@@ -123,10 +126,8 @@ def _annotation(document: str, mention: Link | _Mention) -> Annotation:
         cluster=_text(mention.cluster) if entity is None else None,
         type=_text(mention.type) if isinstance(mention, _Mention) else None,
         score=mention.score,
-        # A candidate without even a title stands for NIL itself, and takes no rank.
-        candidates=None
-        if listed is None
-        else tuple(_text(one.entity) for one in listed if one.entity is not None or one.title),
+        candidates=None if mention.candidates is None else tuple(_text(one.entity) for one in listed),
+        candidate_titles=tuple(one.title for one in listed),
     )
 
 

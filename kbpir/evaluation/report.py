@@ -90,17 +90,21 @@ def _row(mention: Annotation, gold: str, answer: Annotation | None, texts: Mappi
         before = "…" * (start > 0) + text[start : mention.start]
         after = text[mention.end : end] + "…" * (end < len(text))
     place = " ".join(dict.fromkeys(filter(None, [mention.query, mention.document])))
-    candidates = (answer.candidates or ()) if answer else ()
-    listed = [found or "(outside the KB)" for found in candidates[:_SHOWN_CANDIDATES]]
-    cells = [gold, _answer(answer), "; ".join(listed + ["…"] * (len(candidates) > len(listed)))]
+    cells = [gold, _answer(answer), _candidates(answer)] if answer else [gold, "none", ""]
     return (
         f'<tr><td dir="auto">{escape(before)}<mark>{escape(name)}</mark>{escape(after)}'
         f"<small>{escape(place)}</small></td>{_cells('td', cells)}</tr>"
     )
 
 
-def _answer(answer: Annotation | None) -> str:
-    if answer is None:
-        return "none"
+def _answer(answer: Annotation) -> str:
     named = " ".join(dict.fromkeys(filter(None, [answer.entity or "NIL", answer.title])))
     return named if answer.score is None else f"{named}, {answer.score:.2f}"
+
+
+def _candidates(answer: Annotation) -> str:
+    listed = [
+        f"{title} [NIL]" if entity is None else title or entity
+        for entity, title in zip(answer.candidates or (), answer.candidate_titles, strict=True)
+    ]
+    return "; ".join(listed[:_SHOWN_CANDIDATES] + ["…"] * (len(listed) > _SHOWN_CANDIDATES))

@@ -11,8 +11,10 @@ from kbpir.options import Chunker
 from kbpir.text.folding import words
 from kbpir.text.tokens import GAP_SENTENCE, SHAPE_CAPITAL
 
-_PARTICLES = frozenset(words("of for the al bin da de del della der di du la le van von"))
+_PREPOSITIONS = ("of", "for")
+_PARTICLES = frozenset(words("al bin da de del della der di du la le van von"))
 _ABBREVIATIONS = frozenset(["st", "mt", "ft"])
+_PROPER_RATIO = 50
 _SPACY_NUMBERS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _SPACY_PIECE = 100_000
 
@@ -50,10 +52,19 @@ def _continues(batch: Batch, last: int, token: int) -> bool:
     if token - last > 3 or gap.count("\n") > 1:
         return False
     if token - last > 1:
-        return _PARTICLES.issuperset(gap.replace("-", " ").split()) and gap.split() != ["the"]
+        between = gap.replace("-", " ").split()
+        if between[0] in _PREPOSITIONS:
+            return between[1:] in ([], ["the"]) and not _is_proper(batch, last)
+        return _PARTICLES.issuperset(between)
     if gap.strip() == ".":
         return tokens.ends[last] - tokens.starts[last] == 1 or tokens.word(last) in _ABBREVIATIONS
     return gap.strip() in ("", "&") or gap in ("-", "'", "’")
+
+
+def _is_proper(batch: Batch, token: int) -> bool:
+    """The index hardly has it in lower case. A name goes on after "Bank of", but not after "Abbott of"."""
+    word = batch.words[token]
+    return word["capitalised"] > _PROPER_RATIO * int(word["lower"])
 
 
 def _is_common_opener(batch: Batch, token: int) -> bool:

@@ -68,7 +68,8 @@ class SpanFeatures:
 
     def _analyse(self, written: str, tag: str) -> Word:
         part = tag[0] if tag[0] in _WORDNET_PARTS and written[:1].isalpha() else ""
-        if tag.startswith("NNP"):
+        # A capital inside a word marks a name, whatever the tagger makes of it.
+        if tag.startswith("NNP") or written[1:] != written[1:].lower():
             return Word(written, written, tag, part)
         lemma = self._lemmatise(written.lower(), _WORDNET_PARTS[part]) if part else written.lower()
         return Word(written, lemma, tag, part)
