@@ -46,7 +46,9 @@ class Block(NamedTuple):
         try:
             # Several times faster than the standard library's decoder.
             with indexed_bzip2.open(alone, parallelization=1) as file:
-                content, bits_read = file.read(), file.tell_compressed()
+                # A read without a size measures three times slower.
+                content = b"".join(iter(lambda: file.read(MAX_BLOCK_BYTES), b""))
+                bits_read = file.tell_compressed()
         except Exception as error:
             # Its C++ exceptions arrive as any of several built-in ones.
             raise DamageError from error
