@@ -1,5 +1,7 @@
 """Gold and runs from files: JSON Lines, or TAC's keys and answers."""
 
+import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -13,6 +15,9 @@ from kbpir.files.paths import PathLike, existing
 from kbpir.files.rows import strictly
 from kbpir.files.streams import UNICODE, TextFile, open_text
 
+# Only TAC's own ids are known to hold no space.
+_SPACED = re.compile(r"\S+ +(E\d+|NIL\d*)(?!\S)")
+_QUOTED = re.compile(r'"[^"]+"\t.{0,10000}\s*$')
 _HEADER_WORDS = {"query", "query_id", "query-id", "query id", "queryid", "id"}
 
 
@@ -53,7 +58,7 @@ def _tac_lines(file: TextFile, lines: Iterable[str]) -> Iterator[Annotation]:
     for number, line in enumerate(lines, 1):
         file.check(line, number)
         place = f"{file.name}, line {number}"
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+        cells = _cells(line)
         if not any(cells) or cells[0].startswith("#") or (not seen and cells[0].lower() in _HEADER_WORDS):
             continue
         if len(cells) < 2 or not all(cells[:2]):
@@ -69,3 +74,11 @@ def _tac_lines(file: TextFile, lines: Iterable[str]) -> Iterator[Annotation]:
             cluster=link if is_nil and link != "NIL" else None,
             type=kind or None,
         )
+
+
+def _cells(line: str) -> list[str]:
+    if _SPACED.match(line):
+        return line.split()
+    # A link may have quotes of its own, but a quoted query id comes from a spreadsheet.
+    cells = next(csv.reader([line], delimiter="\t")) if _QUOTED.match(line) else line.split("\t")
+    return [cell.strip() for cell in cells]

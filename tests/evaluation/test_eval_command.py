@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from lxml import html
@@ -44,6 +45,7 @@ def test_runs_side_by_side(key, tmp_path):
         KEY.encode("utf-8-sig"),
         KEY.encode("utf-16"),
         KEY.replace("\n", "\r\n\r\n").encode(),
+        re.sub(r"\w+", r'"\g<0>"', KEY).encode(),
         KEY.replace("\t", "  ").encode(),
         f"\n# a comment\nquery_id\tlink\ttype\n{KEY}\t\t\n".encode(),
     ],
@@ -57,6 +59,7 @@ def test_a_key_as_people_save_it(key, tmp_path, content):
     ("content", "message"),
     [
         ("EL1\tE1\nEL2\n", "line 2: expected a query id"),
+        ("EL1 Bud Abbott", "line 1: expected a query id"),
         ("EL1\tE1\nEL1\tE2\n", "line 2: the query 'EL1' is also on line 1"),
         ('{"id": 1, "mentions": []}\n{"id": "1", "mentions": []}', "line 2: the document '1' comes a second"),
         ('\n{"id": 1, "mentions": [{"start": 0, "end": 1}]}', "line 2: .* missing required field `entity`"),

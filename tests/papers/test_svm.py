@@ -2,6 +2,7 @@ import pytest
 
 import kbpir
 from kbpir.linking.papers import link_spans, name_classifiers
+from kbpir.linking.papers.dictionary import look_up
 from kbpir.linking.papers.link_spans import read_spans, span_at, training_links
 from kbpir.linking.papers.span_features import SpanFeatures
 
@@ -68,12 +69,23 @@ def test_a_span_has_100_tokens_on_each_side(stem):
     assert span_at(text, text.index("ASG"), text.index("ASG") + 3) == (words[-100:], "ASG", words[:100])
 
 
+def examples(engine):
+    counts = {one.entity: one.x for one in look_up(engine, ["ASG"], "exct")["ASG"] if one.x}
+    return training_links(engine, {"ASG": counts})["ASG"]
+
+
+def test_a_sample_of_a_hubs_links_weighs_as_much_as_them_all(indexed):
+    pages = PAGES | {f"Page {n}": f"On [[{GROUP}|{GROUP if n % 3 else 'ASG'}]]." for n in range(6000)}
+    found = examples(indexed(pages).engine)
+    assert len(found) < 1000
+    assert sum(one.weight for one in found) == pytest.approx(2003)
+
+
 @pytest.mark.parametrize(("exact", "anchors"), [(1000, {"ASG", GROUP}), (1001, {"ASG"})])
 def test_other_anchors_are_used_up_to_1000_exact_spans(indexed, exact, anchors):
     pages = PAGES | {f"Page {number}": "On [[Abu Sayyaf|ASG]]." for number in range(exact - 3)}
     engine = indexed(pages).engine
-    links = training_links(engine, {"ASG": engine.numbers([GROUP, BAND])})["ASG"]
-    found = [span.anchor for _, span in read_spans(engine, (position for position, _ in links))]
+    found = [span.anchor for _, span in read_spans(engine, (one.position for one in examples(engine)))]
     assert (set(found), found.count("ASG")) == (anchors, exact)
 
 

@@ -37,6 +37,7 @@ class Api(BaseHTTPRequestHandler):
 @pytest.fixture
 def api(monkeypatch):
     monkeypatch.setattr(web_search, "INTERVAL", 0.001)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Api) as server:
         server.requests, server.faults, server.url = (
             [],

@@ -29,7 +29,9 @@ def make(engine: Engine, options: LinkOptions) -> Method:
         # The dictionary answers where there is nothing to learn.
         priors = linked | look_up(engine, (name for name in linked if not linked[name]), options.flavour)
         scored = {query: [one.scored(options.explain) for one in priors[query.name]] for query in queries}
-        ambiguous = {name: [one.entity for one in found] for name, found in linked.items() if len(found) > 1}
+        ambiguous = {
+            name: {one.entity: one.x for one in found} for name, found in linked.items() if len(found) > 1
+        }
         for name, classifier in classifiers.of(ambiguous):
             for query in by_name[name] if len(classifier.entities) else ():
                 span = span_at(batch.texts[query.text], *query.span) if query.span else Span([], name, [])

@@ -1,7 +1,7 @@
 """Training data for the supervised run: the text around Wikipedia's links (dictionary paper, 4)."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from kbpir.engines.protocol import Engine
 from kbpir.linking.papers.decision import fetch
+from kbpir.ragged import Array
 from kbpir.text.folding import form_code
 
 SPAN_TOKENS = 100
@@ -36,27 +37,38 @@ class Span(NamedTuple):
     after: list[str]
 
 
-def training_links(
-    engine: Engine, entities: Mapping[str, Sequence[int]]
-) -> dict[str, list[tuple[Position, int]]]:
-    """Each name's examples, with the entity they link to.
+class Example(NamedTuple):
+    position: Position
+    entity: int
+    weight: float
+    """How many links it stands for: the index keeps only a sample of a much linked entity's."""
 
-    These are the links with exactly that anchor or, unless there are over 1,000, all links to its entities.
+
+def training_links(engine: Engine, counts: Mapping[str, Mapping[int, int]]) -> dict[str, list[Example]]:
+    """The links with exactly each name as anchor or, unless there are over 1,000, all links to its entities.
+
+    `counts` has how often the name links to each entity.
     """
-    in_links = fetch(engine.in_links, chain(*entities.values()))
+    in_links = fetch(engine.in_links, chain(*counts.values()))
     found = {}
-    for name, meant in entities.items():
-        prose = {entity: in_links[entity][in_links[entity]["start"] >= 0] for entity in meant}
-        exact = {entity: links["form"] == form_code(name) for entity, links in prose.items()}
-        others = 0 if sum(marks.sum() for marks in exact.values()) > ENOUGH_EXACT_SPANS else MAX_OTHER_SPANS
-        found[name] = [
-            (Position(source, start, length), entity)
-            for entity, links in prose.items()
-            for source, _, start, length in chain(
-                links[exact[entity]].tolist(), links[~exact[entity]][:others].tolist()
-            )
-        ]
+    for name, meant in counts.items():
+        exact: list[Example] = []
+        others: list[Example] = []
+        for entity, count in meant.items():
+            links = in_links[entity]
+            is_exact, in_prose = links["form"] == form_code(name), links["start"] >= 0
+            weight = count / max(int(is_exact.sum()), 1)
+            exact += _examples(links[is_exact & in_prose], entity, weight)
+            others += _examples(links[~is_exact & in_prose][:MAX_OTHER_SPANS], entity, 1.0)
+        found[name] = exact if sum(one.weight for one in exact) > ENOUGH_EXACT_SPANS else exact + others
     return found
+
+
+def _examples(links: Array, entity: int, weight: float) -> list[Example]:
+    return [
+        Example(Position(source, start, length), entity, weight)
+        for source, _, start, length in links.tolist()
+    ]
 
 
 def read_spans(engine: Engine, positions: Iterable[Position]) -> Iterator[tuple[Position, Span]]:

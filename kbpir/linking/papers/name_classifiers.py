@@ -11,7 +11,7 @@ import numpy as np
 
 from kbpir.engines.protocol import Engine
 from kbpir.linking.papers.disk_cache import DiskCache
-from kbpir.linking.papers.link_spans import read_spans, training_links
+from kbpir.linking.papers.link_spans import Example, read_spans, training_links
 from kbpir.linking.papers.span_features import SpanFeatures
 from kbpir.ragged import Array, Ragged, find_sorted
 
@@ -50,8 +50,8 @@ class NameClassifiers:
     def features(self) -> SpanFeatures:
         return SpanFeatures()
 
-    def of(self, entities: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, Classifier]]:
-        """The classifier that tells apart each name's entities, in no set order."""
+    def of(self, entities: Mapping[str, Mapping[int, int]]) -> Iterator[tuple[str, Classifier]]:
+        """A classifier for each name, in no set order, given how often it links to each entity."""
         untrained = []
         for name in entities:
             if stored := self._cache.get(*self._key(name)):
@@ -64,16 +64,16 @@ class NameClassifiers:
                 {name: entities[name] for name in untrained[first : first + _NAMES_PER_ROUND]}
             )
 
-    def _train(self, entities: Mapping[str, Sequence[int]]) -> Iterator[tuple[str, Classifier]]:
+    def _train(self, entities: Mapping[str, Mapping[int, int]]) -> Iterator[tuple[str, Classifier]]:
         examples = {
-            name: links if len({entity for _, entity in links}) > 1 else []
+            name: links if len({one.entity for one in links}) > 1 else []
             for name, links in training_links(self._engine, entities).items()
         }
-        spans = read_spans(self._engine, (position for links in examples.values() for position, _ in links))
+        spans = read_spans(self._engine, (one.position for links in examples.values() for one in links))
         hashes = {position: np.unique(hash_features(self.features(span))) for position, span in spans}
         for name, links in examples.items():
-            rows = Ragged.of([hashes[position] for position, _ in links if position in hashes], np.uint32)
-            classifier = _fit(rows, [entity for position, entity in links if position in hashes])
+            read = [one for one in links if one.position in hashes]
+            classifier = _fit(Ragged.of([hashes[one.position] for one in read], np.uint32), read)
             stored = io.BytesIO()
             np.savez(stored, **classifier._asdict())
             self._cache.put(stored.getvalue(), *self._key(name))
@@ -83,7 +83,8 @@ class NameClassifiers:
         return _CACHE_FORMAT, self._engine.manifest.generation, name
 
 
-def _fit(rows: Ragged, labels: list[int]) -> Classifier:
+def _fit(rows: Ragged, examples: list[Example]) -> Classifier:
+    labels = [one.entity for one in examples]
     if len(set(labels)) < 2:
         return Classifier(np.zeros(0, np.int64), np.zeros(0, np.uint32), np.zeros((0, 0)), np.zeros(0))
     from scipy.sparse import csr_matrix
@@ -94,7 +95,11 @@ def _fit(rows: Ragged, labels: list[int]) -> Classifier:
         # scikit-learn takes many classes with few examples each for a regression problem, and says so.
         warnings.simplefilter("ignore", UserWarning)
         svm = LinearSVC(C=COST, dual=True, tol=0.01, random_state=0)
-        svm.fit(csr_matrix((np.ones(len(columns)), columns, rows.offsets)), labels)
+        svm.fit(
+            csr_matrix((np.ones(len(columns)), columns, rows.offsets)),
+            labels,
+            [one.weight for one in examples],
+        )
     weights, biases = svm.coef_, svm.intercept_
     if len(svm.classes_) == 2:
         weights, biases = np.concatenate([-weights, weights]), np.concatenate([-biases, biases])
