@@ -54,6 +54,15 @@ class Ragged:
         """From values already ordered by their row number."""
         return cls(values, offsets_of(np.bincount(rows, minlength=count)))
 
+    @classmethod
+    def ranges(cls, offsets: Array, rows: Array, limit: int | Array | None = None) -> "Ragged":
+        """For each of these rows, the places of its first `limit` values."""
+        starts = offsets[rows].astype(np.int64)
+        lengths = offsets[rows + 1].astype(np.int64) - starts
+        if limit is not None:
+            lengths = np.minimum(lengths, limit)
+        return cls(ranges(starts, lengths), offsets_of(lengths))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -74,11 +83,8 @@ class Ragged:
 
     def take(self, rows: Array, limit: int | Array | None = None) -> "Ragged":
         """These rows, each cut to its first `limit` values."""
-        starts = self.offsets[rows].astype(np.int64)
-        lengths = self.offsets[rows + 1].astype(np.int64) - starts
-        if limit is not None:
-            lengths = np.minimum(lengths, limit)
-        return Ragged(self.values.take(ranges(starts, lengths), axis=0), offsets_of(lengths))
+        places = Ragged.ranges(self.offsets, rows, limit)
+        return Ragged(self.values.take(places.values, axis=0), places.offsets)
 
     def where(self, keep: Array) -> "Ragged":
         """The same rows, with only the values that `keep` marks."""

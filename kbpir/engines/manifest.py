@@ -52,6 +52,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     average_length: float
     """Of those texts, in content words."""
     link_count: int
+    present_link_count: int = 0
+    """The links that lead to a page or an entry."""
     counts: dict[str, int]
     """For people: what `kbpir info` shows."""
     fact_names: list[str] = []

@@ -25,6 +25,8 @@ CONTEXT_TERMS = 8
 """Content words kept around a link, half on each side."""
 MAX_COUNTED_TOKENS = 6
 """Longer names are not counted in the texts."""
+IN_LINK_SHUFFLE = 2654435761
+"""In-links are ordered by their source times this, modulo 2**32."""
 
 
 class Kind(IntEnum):

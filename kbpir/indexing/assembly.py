@@ -153,6 +153,7 @@ def _describe(database: Database, recipe: Recipe, parts: Sequence[Part], rows: A
         text_count=kinds[Kind.TARGET] + kinds[Kind.OUTSIDE],
         average_length=0.0,
         link_count=links,
+        present_link_count=int(rows["in_links"][rows["kind"] != Kind.ABSENT].sum(dtype=np.int64)),
         counts={name: count for name, count in counts.items() if count},
         fact_names=list(dict.fromkeys(name for part in parts for name in part.fact_names)),
         skipped=dict(+skipped),

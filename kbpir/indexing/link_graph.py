@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kbpir.engines.schema import CONTEXT_TERMS, IN_LINK, MAX_CONTEXTS, MAX_IN_LINKS
+from kbpir.engines.schema import CONTEXT_TERMS, IN_LINK, IN_LINK_SHUFFLE, MAX_CONTEXTS, MAX_IN_LINKS
 from kbpir.indexing.database import Database
 from kbpir.indexing.table_writer import RaggedWriter, structured
 from kbpir.ragged import Ragged
@@ -16,7 +16,7 @@ def write_link_graph(database: Database, tables: Path, entity_count: int) -> Non
     # A hub's links are thinned before the sort, by the same hash that orders them, so its first ones stay.
     ordered = f"""
         SELECT titled.entity, slotted.entity AS source, form, start, length, {", ".join(_CONTEXT_COLUMNS)},
-            (slotted.entity::UBIGINT * 2654435761 % 4294967296)::UINTEGER AS draw
+            (slotted.entity::UBIGINT * {IN_LINK_SHUFFLE} % 4294967296)::UINTEGER AS draw
         FROM read_links JOIN slotted USING (slot) JOIN titled ON target = title
         LEFT JOIN (SELECT entity, in_links FROM entities WHERE in_links > {MAX_IN_LINKS}) hubs
             ON hubs.entity = titled.entity

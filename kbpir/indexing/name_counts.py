@@ -1,6 +1,6 @@
 """The second pass: in how many texts each name occurs, and in what case. Link probability rests on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -61,33 +61,50 @@ class _NameCounter:
                 texts += [
                     record.text or record.description for record in unpack_block(file.read(size), Record)
                 ]
-        linkable = np.zeros(len(texts), np.uint64)
-        linkable[part.linking_slots] = _LINKABLE
-        groups = (self._occurrences(texts[group], linkable[group]) for group in text_groups(texts))
-        found = np.sort(np.concatenate([np.zeros(0, np.uint64), *groups]))
-        starts = run_starts(found >> _LOW_BITS)
-        tops, flags, keys = found[starts] >> _LOW_BITS, found.astype(np.uint8), self.keys
-        rows, _ = find_sorted(keys, tops << _LOW_BITS)
-        known = keys[rows] >> _LOW_BITS == tops if len(keys) else np.zeros(len(rows), bool)
-        counts = [
-            np.add.reduceat(flags & f > 0, starts, dtype=np.uint32) for f in (_LINKABLE, LOWER, CAPITALISED)
-        ]
-        totals = np.diff(starts, append=len(found)).astype(np.uint32)
-        return rows[known], np.column_stack([totals, *counts])[known]
+        has_links = np.zeros(len(texts), bool)
+        has_links[part.linking_slots] = True
+        phrases, counts = count_phrases(texts, has_links, self._may_be_name)
+        keys = self.keys
+        rows, known = find_sorted(keys, phrases)
+        if len(keys):
+            known = phrase_of(keys[rows]) == phrases
+        return rows[known], counts[known]
 
-    def _occurrences(self, texts: list[str], linkable: Array) -> Array:
-        """One for each text and each name that it may hold."""
-        tokens, _, bounds = join_texts(texts)
-        owners = np.repeat(np.arange(len(texts), dtype=np.uint64) << _FLAG_BITS | linkable, np.diff(bounds))
-        details = owners | case_flags(tokens).astype(np.uint64)
-        lines = np.cumsum(tokens.gaps == GAP_LINE)
+    def _may_be_name(self, keys: Array) -> Array:
         sieve, shift = self._sieve
-        found = []
-        for length in range(1, MAX_COUNTED_TOKENS + 1):
-            keys = tokens.ngram_keys(length)
-            slots = (keys >> shift).view(np.intp)
-            firsts = np.flatnonzero((sieve.take(slots >> 3) >> (slots.astype(np.uint8) & 7) & 1).view(bool))
-            firsts = firsts[lines[firsts] == lines[firsts + length - 1]]
-            found.append(keys[firsts] >> _LOW_BITS << _LOW_BITS | details[firsts])
-        ordered = np.sort(np.concatenate(found))
-        return np.bitwise_or.reduceat(ordered, run_starts(ordered >> _FLAG_BITS))
+        slots = (keys >> shift).view(np.intp)
+        return (sieve.take(slots >> 3) >> (slots.astype(np.uint8) & 7) & 1).view(bool)
+
+
+def count_phrases(
+    texts: Sequence[str], has_links: Array, wanted: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    """The `wanted` phrases of the texts, each as the `phrase_of` its key, in order, and its row of COUNTS."""
+    groups = (_occurrences(texts[group], has_links[group], wanted) for group in text_groups(texts))
+    found = np.sort(np.concatenate([np.zeros(0, np.uint64), *groups]))
+    starts, flags = run_starts(found >> _LOW_BITS), found.astype(np.uint8)
+    counts = [
+        np.add.reduceat(flags & f > 0, starts, dtype=np.uint32) for f in (_LINKABLE, LOWER, CAPITALISED)
+    ]
+    totals = np.diff(starts, append=len(found)).astype(np.uint32)
+    return phrase_of(found[starts]), np.column_stack([totals, *counts])
+
+
+def phrase_of(keys: Array) -> Array:
+    return keys >> _LOW_BITS << _LOW_BITS
+
+
+def _occurrences(texts: Sequence[str], has_links: Array, wanted: Callable[[Array], Array]) -> Array:
+    """One for each text and each phrase in it."""
+    tokens, _, bounds = join_texts(texts)
+    owners = np.arange(len(texts), dtype=np.uint64) << _FLAG_BITS | has_links * np.uint64(_LINKABLE)
+    details = np.repeat(owners, np.diff(bounds)) | case_flags(tokens).astype(np.uint64)
+    lines = np.cumsum(tokens.gaps == GAP_LINE)
+    found = []
+    for length in range(1, MAX_COUNTED_TOKENS + 1):
+        keys = tokens.ngram_keys(length)
+        firsts = np.flatnonzero(wanted(keys))
+        firsts = firsts[lines[firsts] == lines[firsts + length - 1]]
+        found.append(phrase_of(keys[firsts]) | details[firsts])
+    ordered = np.sort(np.concatenate(found))
+    return np.bitwise_or.reduceat(ordered, run_starts(ordered >> _FLAG_BITS))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -15,6 +16,9 @@ from kbpir.text.tokens import join_texts
 
 NIL = -1
 
+Setting = TypeVar("Setting")
+Derived = TypeVar("Derived")
+
 
 class Batch:
     """Texts joined by line breaks and tokenised once. No answer may depend on a text's neighbours."""
@@ -25,6 +29,14 @@ class Batch:
         self.texts = texts
         # Text `i` starts at character `offsets[i]` and owns tokens `bounds[i]` up to `bounds[i + 1]`.
         self.tokens, self.offsets, self.bounds = join_texts(texts)
+        self._derived: dict[object, Any] = {}
+
+    def shared(self, derive: Callable[["Batch", Setting], Derived], setting: Setting) -> Derived:
+        """`derive(self, setting)`, worked out once for all the stages that ask."""
+        key = derive, id(setting)
+        if key not in self._derived:
+            self._derived[key] = derive(self, setting)
+        return self._derived[key]
 
     @cached_property
     def token_texts(self) -> Array:

@@ -11,10 +11,11 @@ from kbpir.engines.protocol import Engine, Store
 from kbpir.engines.schema import Kind, Label
 from kbpir.errors import InputError
 from kbpir.linking.batch import NIL, Answer, Batch, Scored
-from kbpir.linking.detection import detect_mentions
+from kbpir.linking.detection.detector import detect_mentions
 from kbpir.linking.entries import article_url, check_fields, chosen_fields
 from kbpir.linking.methods import make_method
 from kbpir.linking.nil_clusters import cluster_keys
+from kbpir.linking.ranker.model import load_model
 from kbpir.options import LinkOptions
 from kbpir.results import Candidate, Link, LinkedDocument
 
@@ -38,7 +39,11 @@ class Pipeline:
     def __call__(self, documents: Sequence[Document]) -> list[LinkedDocument]:
         batch = Batch(self._engine, [document.text for document in documents])
         given = [None if self._options.detect else document.mentions for document in documents]
-        found = detect_mentions(batch) if None in given else [[] for _ in given]
+        found = (
+            batch.shared(detect_mentions, load_model(self._options.model))
+            if None in given
+            else [[] for _ in given]
+        )
         mentions = [detected if own is None else own for own, detected in zip(given, found, strict=True)]
         answers = self._method(batch, mentions)
         writer = _LinkWriter(self._engine, self._options, answers)

@@ -12,6 +12,7 @@ _LEGAL_FORMS = frozenset(
 _WORDLIKE_LEGAL_FORMS = frozenset(("As", "as", "Spa", "spa", "Se", "se", "Sa", "sa"))
 _GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv", "junior", "senior"))
 PARTICLES = frozenset("""al bin da de del della den der di dos du el ibn la le ten ter van von zu""".split())
+_MOST_ACRONYM_WORDS = 10
 _TURNED = re.compile(r"([^,]+), *([^,]+)")
 
 
@@ -45,3 +46,13 @@ def personal_parts(name: str) -> list[str]:
         parts.pop()
     is_name = 2 <= len(parts) <= 5 and all(part[0].isupper() or part in PARTICLES for part in parts[:-1])
     return parts if is_name and parts[-1][0].isalpha() and not parts[-1].islower() else []
+
+
+def acronyms(name: str) -> list[str]:
+    """ "Department of Energy" gives "DE" and "DoE"; a name in lower case gives its longer words' initials too."""
+    parts = name.replace("-", " ").split()
+    if not 2 <= len(parts) <= _MOST_ACRONYM_WORDS:
+        return []
+    chosen = [part[0] for part in parts if part[0].isupper() or (name.islower() and len(part) > 3)]
+    every = "".join([part[0] for part in parts])
+    return [every] if len(chosen) in (0, 1, len(parts)) else ["".join(chosen), every]

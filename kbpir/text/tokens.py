@@ -103,6 +103,7 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self.text = text
         codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
+        self.codes = codes
         self._classes = _ALPHABET.classify(codes)
         starts, ends = _token_bounds(self._classes)
         places = np.cumsum(_ALPHABET.widths.take(codes), dtype=np.intp)
@@ -135,7 +136,7 @@ class Tokens:
 
     @cached_property
     def terms(self) -> Array:
-        return _terms_of(self.ngram_keys(1))
+        return terms_of(self.ngram_keys(1))
 
     @cached_property
     def shapes(self) -> Array:
@@ -188,8 +189,8 @@ def name_keys(names: Sequence[str]) -> Array:
 
 
 def word_terms(words: Sequence[str]) -> Array:
-    return _terms_of(name_keys(words))
+    return terms_of(name_keys(words))
 
 
-def _terms_of(keys: Array) -> Array:
+def terms_of(keys: Array) -> Array:
     return (keys >> np.uint64(64 - TERM_BITS)).astype(np.uint32)

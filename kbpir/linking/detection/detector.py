@@ -1,0 +1,70 @@
+"""Chooses among the spans, and turns them into mentions."""
+
+import re
+
+import numpy as np
+
+from kbpir.documents import Mention
+from kbpir.linking.batch import Batch
+from kbpir.linking.detection.span_features import span_features
+from kbpir.linking.detection.spans import Spans, propose_spans
+from kbpir.linking.ranker.model import Model
+from kbpir.linking.ranker.network import Features
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array
+
+_LEAST_SCORE = -0.4
+"""Log odds. Below even, since the best F1 lies there and a doubtful span usually ends as a harmless NIL."""
+_KEEPS_ITS_STOP = re.compile(r"(?:\b\w\.\w|\b(?:Inc|Corp|Co|Bros|Jr|Sr))$")
+_SIGNS = re.compile(r"\+\+|#(?!\w)")
+
+
+def detect_mentions(batch: Batch, model: Model) -> list[list[Mention]]:
+    if not len(batch.tokens):
+        return [[] for _ in batch.texts]
+    reading = batch.shared(Reading, model.lexicon)
+    spans = propose_spans(reading)
+    features = span_features(reading, spans)
+    scores = model.detector.scores(features)
+    return as_mentions(batch, spans, np.where(_named_by_kb(features), np.maximum(scores, 0), scores))
+
+
+def _named_by_kb(features: Features) -> Array:
+    """A KB's own spelling of a name is a mention even in lower case, unless it is one everyday word."""
+    is_distinctive = (features["span/one word"] == 0) | (features["first/rarity"] > 0.5)
+    return features["known/spelled so in the KB"] & is_distinctive & (features["span/capitals"] < 1)
+
+
+def as_mentions(batch: Batch, spans: Spans, scores: Array) -> list[list[Mention]]:
+    """The best span wins each stretch of text."""
+    likely = np.flatnonzero(scores > _LEAST_SCORE)
+    likely = likely[np.lexsort((spans.first[likely] - spans.stop[likely], -scores[likely]))]
+    taken, chosen = bytearray(len(batch.tokens)), []
+    for span, first, stop in zip(
+        likely.tolist(), spans.first[likely].tolist(), spans.stop[likely].tolist(), strict=True
+    ):
+        if taken.find(1, first, stop) < 0:
+            taken[first:stop] = b"\x01" * (stop - first)
+            chosen.append(span)
+    chosen.sort()
+    texts = batch.token_texts[spans.first[chosen]]
+    starts = batch.tokens.starts[spans.first[chosen]] - batch.offsets[texts]
+    ends = batch.tokens.ends[spans.stop[chosen] - 1] - batch.offsets[texts]
+    found: list[list[Mention]] = [[] for _ in batch.texts]
+    for number, start, end in zip(texts.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        text = batch.texts[number]
+        if text[end : end + 1] in ".)+#":
+            end = _end_with_punctuation(text, start, end)
+        found[number].append(Mention(text[start:end], start, end))
+    return found
+
+
+def _end_with_punctuation(text: str, start: int, end: int) -> int:
+    """As in "U.S.", "Acme (UK)" and "C++"."""
+    name, following = text[start:end], text[end : end + 1]
+    if following == ".":
+        return end + bool(_KEEPS_ITS_STOP.search(name))
+    if following == ")":
+        return end + (name.count("(") > name.count(")"))
+    signs = _SIGNS.match(text, end)
+    return signs.end() if signs else end

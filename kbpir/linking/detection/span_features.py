@@ -1,0 +1,186 @@
+"""What tells a name from the rest: its case, its neighbours, and what the index knows of it."""
+
+import numpy as np
+
+from kbpir.engines.schema import ENTITY, Category, Evidence, Kind, is_stated
+from kbpir.linking.detection.spans import Spans, is_among
+from kbpir.linking.ranker.lexicon import NAME_CUES, span_cues
+from kbpir.linking.ranker.name_features import index_features
+from kbpir.linking.ranker.network import Features, saturated
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array, ranges
+from kbpir.text.folding import form_code
+from kbpir.text.tokens import GAP_LINE, GAP_PUNCTUATION, GAP_SPACE, SHAPE_DIGIT
+
+_SENSES = 6
+_DATES = frozenset(
+    """january february march april may june july august september october november december jan feb mar apr
+    jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday""".split()
+)
+_HONORIFICS = frozenset(
+    """admiral bishop captain chairman chancellor coach colonel dame doctor dr general gov governor judge
+    justice lady lord madam mayor minister miss mr mrs ms officer president prof professor rep representative
+    rev secretary sen senator sir spokesman spokeswoman""".split()
+)
+_ADDRESS_MARKS = np.array([ord(character) for character in "@/_=\\"])
+_EVIDENCE = {
+    "title": Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS,
+    "short title": Evidence.UNQUALIFIED | Evidence.SHORTENED | Evidence.REWRITTEN | Evidence.INITIALS,
+    "surname": Evidence.SURNAME,
+    "given name": Evidence.GIVEN_NAME,
+}
+
+
+def span_features(reading: Reading, spans: Spans) -> Features:
+    index = index_features(reading.batch.engine.manifest)
+    features = {name: np.full(len(spans.first), value) for name, value in index.items()}
+    return (
+        features | _word_features(reading, spans) | _index_features(reading, spans) | _rival_features(spans)
+    )
+
+
+def _word_features(reading: Reading, spans: Spans) -> Features:
+    batch, tokens, first, stop = reading.batch, reading.tokens, spans.first, spans.stop
+    size, slots = stop - first, reading.passage_terms.slots
+
+    def mean(values: Array, start: Array = first) -> Array:
+        sums = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
+        return (sums[stop] - sums[start]) / size
+
+    of_word = {
+        "capital": reading.is_capital,
+        "all capitals": tokens.all_capitals,
+        "capital share": reading.capital_share,
+        "rarity": reading.rarity,
+        "stop word": batch.is_stop,
+        "digit": tokens.shapes == SHAPE_DIGIT,
+        "letters": saturated(tokens.ends - tokens.starts, 3),
+        "date": is_among(tokens.terms, _DATES),
+        "honorific": is_among(tokens.terms, _HONORIFICS),
+        "starts sentence": reading.starts_sentence,
+        "capitalised elsewhere": reading.seen_capitalised[slots]
+        > (reading.is_capital & ~reading.starts_sentence),
+        "lower case elsewhere": reading.seen_lower[slots] > ~reading.is_capital,
+    }
+    table = np.array(list(of_word.values()), np.float32)
+    features: Features = {}
+    sides = {"first": (first, 1), "last": (stop - 1, 1)}
+    sides |= {"before": (first - 1, spans.joined[first]), "after": (stop, spans.joined[stop])}
+    for side, (places, present) in sides.items():
+        values = table.take(places, axis=1, mode="clip") * present
+        features |= {f"{side}/{name}": row for name, row in zip(of_word, values, strict=True)}
+
+    sentences = np.cumsum(reading.starts_sentence) - 1
+    ordinary = ~batch.is_stop & (reading.capital_share < 0.5) & (tokens.shapes != SHAPE_DIGIT)
+    shouted = np.bincount(sentences, ordinary & reading.is_capital) / (np.bincount(sentences, ordinary) + 1)
+    gaps, code = np.append(tokens.gaps, GAP_LINE), tokens.codes
+    before, after = (
+        code.take(place, mode="clip") for place in (tokens.starts[first] - 1, tokens.ends[stop - 1])
+    )
+    bridged_left = spans.joined[first] & spans.is_connector[first - 1] & spans.joined[first - 1]
+    beyond = np.minimum(stop + 1, len(tokens))
+    bridged_right = spans.joined[stop] & spans.is_connector.take(stop, mode="clip") & spans.joined[beyond]
+    evidence = reading.lexicon.category_evidence(span_cues(batch, first, stop))
+    by_name, by_context = (
+        np.tanh(evidence[:, :NAME_CUES].sum(axis=1) / 6),
+        np.tanh(evidence[:, NAME_CUES:].sum(axis=1) / 3),
+    )
+    for category in Category:
+        features[f"type/name of {category.name.lower()}"] = by_name[:, category]
+        features[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
+    return features | {
+        "span/one word": size == 1,
+        "span/two words": size == 2,
+        "span/words": saturated(size, 4),
+        "span/run": spans.is_run,
+        "span/capitals": mean(reading.is_capital),
+        "span/capital share": mean(reading.capital_share),
+        "span/connectors": mean(spans.is_connector),
+        "span/parted": mean(~spans.joined[:-1], first + 1) > 0,
+        "span/punctuated": mean(tokens.gaps != GAP_SPACE, first + 1),
+        "span/headline": shouted[sentences[first]],
+        "span/careless text": reading.carelessness[reading.passages[first]],
+        "span/short text": 1 - saturated(reading.passage_lengths[reading.passages[first]], 30),
+        "before/joined": spans.joined[first],
+        "before/punctuation": gaps[first] == GAP_PUNCTUATION,
+        "before/line": gaps[first] == GAP_LINE,
+        "before/hyphen": before == ord("-"),
+        "before/address": np.isin(before, _ADDRESS_MARKS)
+        | ((before == ord(".")) & (gaps[first] != GAP_LINE)),
+        "before/name": bridged_left & spans.namelike.take(first - 2, mode="clip"),
+        "after/joined": spans.joined[stop],
+        "after/punctuation": gaps[stop] == GAP_PUNCTUATION,
+        "after/line": gaps[stop] == GAP_LINE,
+        "after/hyphen": after == ord("-"),
+        "after/apostrophe": (after == ord("'")) | (after == ord("’")),
+        "after/address": np.isin(after, _ADDRESS_MARKS),
+        "after/name": bridged_right & spans.namelike.take(stop + 1, mode="clip"),
+    }
+
+
+def _index_features(reading: Reading, spans: Spans) -> Features:
+    engine, tokens, names, count = reading.batch.engine, reading.tokens, spans.names, len(spans.first)
+    known = np.flatnonzero(names["senses"])
+    keys, places = np.unique(spans.keys[known], return_inverse=True)
+    senses = engine.senses(keys, _SENSES).take(places)
+    rows, found = known[senses.rows], senses.values
+    starts, ends = tokens.starts[spans.first[known]].tolist(), tokens.ends[spans.stop[known] - 1].tolist()
+    written = [tokens.text[start:end] for start, end in zip(starts, ends, strict=True)]
+    # A key ignores spaces, so "I ran" has the key of "Iran": the spelling tells them apart.
+    exact, titled = (
+        np.fromiter(map(form_code, spellings), np.uint32, len(known))[senses.rows] == found["form"]
+        for spellings in (written, map(str.title, written))
+    )
+
+    def any_sense(marked: Array) -> Array:
+        return np.bincount(rows, marked, count) > 0
+
+    leading = senses.offsets[:-1][senses.lengths > 0]
+    top = np.zeros(count, ENTITY)
+    top[rows[leading]] = engine.entities(found["entity"][leading])
+    links, cased = names["links"].astype(np.float32), names["lower"].astype(np.float32) + names["capitalised"]
+    stated_by_kb = is_stated(found) & (found["evidence"] >= Evidence.FROM_KB)
+    features = {
+        "known/stated": any_sense(is_stated(found)),
+        "known/guessed": any_sense(~is_stated(found)),
+        "known/spelled so": any_sense(exact),
+        "known/spelled so but for case": any_sense(exact | titled),
+        "known/spelled so in the KB": any_sense(exact & stated_by_kb),
+        "known/links": saturated(links, 2),
+        "known/many links": saturated(links, 50),
+        "known/link probability": np.sqrt(np.minimum(links / (names["linkable"] + 1.0), 1)),
+        "known/capital share": (names["capitalised"] + 0.5) / (cased + 1),
+        "known/texts": saturated(cased, 10),
+        "known/has a page": any_sense(np.ones(len(rows))) & (top["kind"] <= Kind.OUTSIDE),
+        "known/led by its title": np.bincount(
+            rows[leading], found["evidence"][leading] & _EVIDENCE["title"].value, count
+        )
+        > 0,
+    }
+    features |= {
+        f"known/{name}": any_sense(found["evidence"] & bits.value) for name, bits in _EVIDENCE.items()
+    }
+    return features | {f"known/{c.name.lower()}": top["category"] == c for c in Category if c}
+
+
+def _rival_features(spans: Spans) -> Features:
+    """Known phrases that go beyond the span, and whether its own words are known in smaller pieces."""
+    first, stop, names = spans.first, spans.stop, spans.names
+    size = len(spans.joined)
+    strength = (names["senses"] > 0) * (0.5 + 0.5 * np.minimum(names["links"] / (names["linkable"] + 1.0), 1))
+    # For each boundary between tokens, the strongest known phrase that crosses it.
+    crossing, inner = np.zeros(size), stop - first - 1
+    np.maximum.at(crossing, ranges(first + 1, inner), np.repeat(strength, inner))
+    # And the longest known phrase that starts or ends at each.
+    from_here, to_here = np.zeros((2, size), np.int64)
+    known = names["senses"] > 0
+    np.maximum.at(from_here, first[known], (stop - first)[known])
+    np.maximum.at(to_here, stop[known], (stop - first)[known])
+    return {
+        "rivals/across the start": crossing[first],
+        "rivals/across the end": crossing[stop],
+        "rivals/known start": np.minimum(from_here[first] / (stop - first), 1),
+        "rivals/known end": np.minimum(to_here[stop] / (stop - first), 1),
+        "rivals/phrase before": (to_here[first] > 1) & spans.joined[first],
+        "rivals/phrase after": (from_here[stop] > 1) & spans.joined[stop],
+    }

@@ -1,0 +1,1 @@
+"""The default method: candidates from every route, scored by two small networks."""

@@ -1,0 +1,134 @@
+"""How well each candidate's title, text and link contexts match the words around the name.
+
+A shared word counts by how unlikely it was to be there by chance, which makes long and short documents, and
+large and small indexes, comparable.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kbpir.engines.schema import CONTEXT_TERMS
+from kbpir.linking.ranker.bags import Bags
+from kbpir.linking.ranker.candidates import Candidates
+from kbpir.linking.ranker.network import Features, saturated
+from kbpir.linking.ranker.queries import Queries
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array, Ragged, ranges
+from kbpir.text.postings import posting_terms
+from kbpir.text.stopwords import is_stop
+from kbpir.text.tokens import join_texts
+
+LEAD_TERMS = 32
+
+_TERMS, _LINK_CONTEXTS, _WINDOW = 192, 24, 15
+_HALF_WEIGHT_DISTANCE = 5
+
+
+class Matches(NamedTuple):
+    """The terms that candidates share with their passage, the name's own words aside."""
+
+    rows: Array
+    places: Array
+    """In the candidate's list of terms."""
+    slots: Array
+    """In `Reading.passage_terms`."""
+    surprise: Array
+    nearby: Array
+    """The same for a word near the name, by how near."""
+
+
+class Context:
+    def __init__(self, reading: Reading, queries: Queries, found: Candidates) -> None:
+        self._reading, self._queries, self._query = reading, queries, found.query
+        self._name_terms = Bags(queries.token_queries, queries.tokens.terms)
+        terms = reading.passage_terms
+        rates = np.zeros(len(terms.pairs), np.float32)
+        rates[terms.slots] = reading.rates
+        lengths = np.maximum(reading.passage_lengths[terms.pairs >> 32], 4)
+        self._surprise = np.log1p(0.05 / (rates * lengths)) * (1 + 0.25 * np.log(terms.total()))
+        self._near_surprise = np.log1p(0.005 / rates)
+        self._windows, self._nearness = self._find_windows()
+
+        engine = reading.batch.engine
+        entities, self._places = np.unique(found.entity, return_inverse=True)
+        vectors, contexts = engine.vectors(entities, _TERMS), engine.link_contexts(entities, _LINK_CONTEXTS)
+        self.vectors = Ragged(posting_terms(vectors.values), vectors.offsets).take(self._places)
+        self._contexts = Ragged(contexts.values.ravel(), contexts.offsets * CONTEXT_TERMS).take(self._places)
+        self._titles = [label.title for label in engine.labels(entities)]
+        self.text_matches = self._matches(self.vectors)
+        self.link_matches = self._matches(self._contexts)
+
+    def _find_windows(self) -> tuple[Bags, Array]:
+        batch, occurrences = self._reading.batch, self._queries.occurrences
+        (first, stop), owners = occurrences.values.T, occurrences.rows
+        texts = self._queries.texts[owners]
+        low = np.maximum(first - _WINDOW, batch.bounds[texts])
+        sizes = np.minimum(stop + _WINDOW, batch.bounds[texts + 1]) - low
+        places, which = ranges(low, sizes), np.repeat(np.arange(len(low)), sizes)
+        distance = np.maximum(first[which] - 1 - places, places - stop[which])
+        keep = (distance >= 0) & ~batch.is_stop[places]
+        windows = Bags(owners[which[keep]], batch.tokens.terms[places[keep]])
+        return windows, windows.highest(1 - saturated(distance[keep], _HALF_WEIGHT_DISTANCE))
+
+    def _matches(self, terms: Ragged) -> Matches:
+        passages = np.repeat(self._queries.passages[self._query].astype(np.uint32), terms.lengths)
+        hits, slots = self._reading.passage_terms.matches(passages, terms.values)
+        rows = terms.offsets.searchsorted(hits, "right") - 1
+        queries, shared = self._query[rows], terms.values[hits]
+        other = np.ones(len(hits), bool)
+        other[self._name_terms.matches(queries, shared)[0]] = False
+        nearby = self._windows.get(self._nearness, queries, shared) * self._near_surprise[slots]
+        places = hits - terms.offsets[rows]
+        return Matches(*(column[other] for column in (rows, places, slots, self._surprise[slots], nearby)))
+
+    def features(self) -> Features:
+        text, links, count = self.text_matches, self.link_matches, len(self._query)
+        term_count, link_terms = self.vectors.lengths, self._contexts.lengths
+
+        def total(matches: Matches, weights: Array, half: float, size: Array | int = 1) -> Array:
+            return saturated(np.bincount(matches.rows, weights, count) / size, half)
+
+        early = 1 - saturated(text.places, LEAD_TERMS)
+        is_name = self._reading.seen_capitalised[text.slots] > self._reading.seen_lower[text.slots]
+        strongest = np.zeros(count)
+        np.maximum.at(strongest, text.rows, text.surprise)
+        return self._title_features() | {
+            "text/terms": saturated(term_count, 50),
+            "text/in document": total(text, text.surprise, 0.1, term_count + 20),
+            "text/lead in document": total(text, text.surprise * early, 4),
+            "text/names in document": total(text, text.surprise * early * is_name, 3),
+            "text/strongest word": saturated(strongest, 3),
+            "text/near the name": total(text, text.nearby, 0.04, term_count + 20),
+            "text/lead near the name": total(text, text.nearby * early, 1.5),
+            "link contexts/count": saturated(link_terms, 4 * CONTEXT_TERMS),
+            "link contexts/in document": total(links, links.surprise, 0.1, link_terms + 16),
+            "link contexts/near the name": total(links, links.nearby, 0.04, link_terms + 16),
+        }
+
+    def _title_features(self) -> Features:
+        """The words that a title has beyond the name, such as its qualifier, and those that it lacks."""
+        queries, query, count = self._queries, self._query, len(self._query)
+        tokens, _, bounds = join_texts(self._titles)
+        language = self._reading.batch.language
+        titles = Ragged(tokens.terms, bounds).where(~is_stop(tokens.terms, language)).take(self._places)
+        is_content = ~is_stop(queries.tokens.terms, language)
+        name_words = np.maximum(np.bincount(queries.token_queries, is_content, len(queries)), 1)[query]
+
+        def name_words_in(terms: Ragged) -> Array:
+            rows = terms.rows
+            return np.bincount(rows[self._name_terms.matches(query[rows], terms.values)[0]], minlength=count)
+
+        shared, found = name_words_in(titles), self._matches(titles)
+        extra = titles.lengths - shared
+        has_qualifier = np.array([title.endswith(")") or ", " in title for title in self._titles], bool)
+        return {
+            "title/has the name": np.minimum(shared / name_words, 1),
+            "title/extra words": saturated(extra, 2),
+            "title/qualified": has_qualifier[self._places],
+            "title/extra words in document": np.bincount(found.rows, minlength=count) / np.maximum(extra, 1),
+            "title/rare words in document": saturated(np.bincount(found.rows, found.surprise, count), 3),
+            "title/words near the name": saturated(np.bincount(found.rows, found.nearby, count), 2),
+            "text/lead has the name": name_words_in(self.vectors.take(np.arange(count), 16)) / name_words,
+            "text/has the name": name_words_in(self.vectors.take(np.arange(count), 64)) / name_words,
+        }

@@ -1,0 +1,70 @@
+"""The distinct names of each passage. A name means one thing there, and all its occurrences are evidence."""
+
+import numpy as np
+
+from kbpir.linking.batch import Mentions
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array, Ragged, ranges, run_starts
+from kbpir.text.folding import form_code
+from kbpir.text.tokens import join_texts, name_keys
+
+_MAX_OCCURRENCES = 8
+_MAX_NAME_CHARACTERS = 500
+
+
+class Queries:
+    """`asked` mentions get answers. `others`, the names that kbpir finds besides, only serve as context."""
+
+    def __init__(self, reading: Reading, asked: Mentions, others: Mentions) -> None:
+        batch = reading.batch
+        listed = [(text, m) for group in (asked, others) for text, row in enumerate(group) for m in row]
+        texts = np.array([text for text, _ in listed], np.int64)
+        spans = np.array([(m.start or 0, m.end or 0) for _, m in listed], np.int64).reshape(-1, 2)
+        first, stop = batch.tokens.covering(*(spans + batch.offsets[texts, None]).T)
+        placed = (stop > first) & (spans[:, 1] > spans[:, 0])
+        passages = reading.first_passages[texts]
+        passages[placed] = reading.passages[first[placed]]
+
+        numbers: dict[tuple[int, str], int] = {}
+        pairs = zip(passages.tolist(), (mention.name for _, mention in listed), strict=True)
+        queries = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], np.int64)
+        self.of_mentions = queries[: sum(map(len, asked))]
+        self.asked_count = int(self.of_mentions.max(initial=-1)) + 1
+        """The asked queries come first."""
+        self.names = [name[:_MAX_NAME_CHARACTERS] for _, name in numbers]
+        self.passages = np.array([passage for passage, _ in numbers], np.int64)
+        self.texts = reading.first_passages.searchsorted(self.passages, "right") - 1
+        self.keys = name_keys(self.names)
+        self.forms = np.fromiter(map(form_code, self.names), np.uint32, len(self.names))
+        self.tokens, _, self.bounds = join_texts(self.names)
+        """The names themselves, tokenised: one without offsets has no tokens in its text."""
+        self.lengths = np.diff(self.bounds)
+
+        order = np.flatnonzero(placed)[np.lexsort((first[placed], queries[placed]))]
+        order = order[run_starts(queries[order] << 32 | first[order])]
+        everywhere = Ragged.grouped(order, queries[order], len(self))
+        self.occurrence_counts = everywhere.lengths
+        occurrences = everywhere.take(np.arange(len(self)), _MAX_OCCURRENCES)
+        self.occurrences = Ragged(np.column_stack([first, stop])[occurrences.values], occurrences.offsets)
+        """For each query, the first token and the stop of its first few occurrences."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def token_queries(self) -> Array:
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def first_occurrences(self) -> tuple[Array, Array, Array]:
+        """The queries that occur in their text, with the first token and the stop of the first time."""
+        placed = np.flatnonzero(self.occurrence_counts)
+        first, stop = self.occurrences.values[self.occurrences.offsets[placed]].T
+        return placed, first, stop
+
+    def part_keys(self, queries: Array, skip_first: Array | int, skip_last: Array | int) -> Array:
+        return self.tokens.span_keys(self.bounds[queries] + skip_first, self.bounds[queries + 1] - skip_last)
+
+    def cuts(self, queries: Array, most: int) -> tuple[Array, Array]:
+        """Each query with each number of its tokens, up to `most`, that can be cut off and leave some."""
+        counts = np.clip(self.lengths[queries] - 1, 0, most)
+        return np.repeat(queries, counts), ranges(np.ones(len(queries), np.int64), counts)

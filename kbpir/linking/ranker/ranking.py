@@ -1,0 +1,100 @@
+"""A batch's candidates with their features, and the two rounds of scoring.
+
+Each query has a row for NIL and then one for each candidate. NIL's row holds the best value that any
+candidate has of each feature, so the network can judge whether the best on offer is good enough.
+"""
+
+import numpy as np
+
+from kbpir.engines.schema import Category, Kind
+from kbpir.linking.batch import NIL
+from kbpir.linking.ranker.candidates import find_candidates
+from kbpir.linking.ranker.coherence import Coherence
+from kbpir.linking.ranker.context import Context
+from kbpir.linking.ranker.longer_forms import find_longer_forms
+from kbpir.linking.ranker.model import Model
+from kbpir.linking.ranker.name_features import (
+    candidate_features,
+    category_odds,
+    index_features,
+    query_features,
+)
+from kbpir.linking.ranker.network import Features, Network, softmax_by_group
+from kbpir.linking.ranker.queries import Queries
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array, offsets_of
+
+_COMPARED = (
+    "prior/share of links", "fame/in-links", "fame/mentions", "text/in document", "text/lead in document",
+    "text/lead near the name", "link contexts/in document", "link contexts/near the name",
+    "title/rare words in document", "evidence/title", "coherence/shared links", "coherence/shared words",
+    "longer form/means it", "first round/chance",
+)  # fmt: skip
+
+
+class Rows:
+    """The layout of a batch's rows, and the features of the first round."""
+
+    def __init__(self, queries: Array, query_count: int, coherence: Coherence) -> None:
+        self._queries, self._coherence = queries, coherence
+        self.offsets = offsets_of(np.bincount(queries, minlength=query_count) + 1)
+        self.nil_rows = self.offsets[:-1]
+        self.candidate_rows = np.arange(len(queries)) + queries + 1
+        self.local: Features = {}
+
+    def lay_out(self, by_query: Features, by_candidate: Features) -> Features:
+        sizes = np.diff(self.offsets)
+        shared = np.repeat(np.array(list(by_query.values()), np.float32), sizes, axis=1)
+        own = np.zeros((len(by_candidate), self.offsets[-1]), np.float32)
+        own[:, self.candidate_rows] = np.array(list(by_candidate.values()), np.float32)
+        best = np.maximum.reduceat(own, self.nil_rows, axis=1)
+        own[:, self.nil_rows] = best
+        features = dict(zip([*by_query, *by_candidate], [*shared, *own], strict=True))
+        for name, row, its_best in zip(by_candidate, own, best, strict=True):
+            if name in _COMPARED:
+                features[f"{name}, behind the best"] = np.repeat(its_best, sizes) - row
+        is_nil = np.zeros(self.offsets[-1], np.float32)
+        is_nil[self.nil_rows] = 1
+        return features | {"page/nil": is_nil}
+
+    def chances(self, network: Network, features: Features) -> Array:
+        return softmax_by_group(network.scores(features), self.offsets)
+
+    def joint(self, first_round: Network) -> Features:
+        """All the features of the second round."""
+        chances = self.chances(first_round, self.local)
+        found, nil = chances[self.candidate_rows], chances[self.nil_rows]
+        by_query = self._coherence.query_features(found, nil)
+        by_candidate = self._coherence.candidate_features(found) | {"first round/chance": found}
+        features = self.local | self.lay_out(by_query, by_candidate)
+        features["first round/chance"] = chances
+        features["first round/log chance"] = np.log1p(1000 * chances) / np.log(1001)
+        return features
+
+
+class Ranking:
+    def __init__(self, reading: Reading, queries: Queries) -> None:
+        manifest = reading.batch.engine.manifest
+        longer = find_longer_forms(queries)
+        self.candidates, totals = find_candidates(reading, queries, longer)
+        self.context = Context(reading, queries, self.candidates)
+        by_name, by_context = category_odds(reading, queries)
+        people = by_name[:, Category.PERSON]
+        coherence = Coherence(reading, queries, self.candidates, longer, self.context.vectors, people)
+        by_query = query_features(reading, queries, totals)
+        by_query |= {name: np.full(len(queries), value) for name, value in index_features(manifest).items()}
+        for category in (Category.PERSON, Category.ORGANISATION, Category.PLACE):
+            by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
+            by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
+        by_candidate = candidate_features(manifest, self.candidates, totals, by_name, by_context)
+        self.rows = Rows(self.candidates.query, len(queries), coherence)
+        self.rows.local = self.rows.lay_out(by_query, by_candidate | self.context.features())
+        self.entities = np.full(self.rows.offsets[-1], NIL)
+        self.entities[self.rows.candidate_rows] = self.candidates.entity
+        self.is_target = np.zeros(len(self.entities), bool)
+        self.is_target[self.rows.candidate_rows] = self.candidates.facts["kind"] == Kind.TARGET
+
+    def score(self, model: Model) -> tuple[Features, Array]:
+        """The features of each row, and its probability."""
+        features = self.rows.joint(model.local)
+        return features, self.rows.chances(model.joint, features)

@@ -1,0 +1,64 @@
+"""Other spellings to look a name up under."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from kbpir.text.names import turned_round, without_legal_form
+
+
+class Route(IntEnum):
+    NAME = 0
+    REWORDED = 1
+    """With or without "the", a plural, a possessive or a legal suffix; or "Smith, John" turned round."""
+    DEMONYM = 2
+    NAME_END = 3
+    """Less its first words, as in "Professor Chomsky"."""
+    NAME_START = 4
+    OUTER_NAMES = 5
+    """Less a middle name."""
+    MISSPELLING = 6
+    TITLE_SEARCH = 7
+    LONGER_FORM = 8
+    ACRONYM_IN_TEXT = 9
+
+
+_IRREGULAR_DEMONYMS = {
+    "afghan": "Afghanistan", "american": "United States", "argentine": "Argentina", "british": "United Kingdom",
+    "cypriot": "Cyprus", "czech": "Czech Republic", "danish": "Denmark", "dutch": "Netherlands",
+    "english": "England", "filipino": "Philippines", "finnish": "Finland", "french": "France",
+    "greek": "Greece", "irish": "Ireland", "norwegian": "Norway", "peruvian": "Peru", "polish": "Poland",
+    "portuguese": "Portugal", "saudi": "Saudi Arabia", "scottish": "Scotland", "soviet": "Soviet Union",
+    "spanish": "Spain", "swedish": "Sweden", "swiss": "Switzerland", "thai": "Thailand", "turkish": "Turkey",
+    "welsh": "Wales",
+}  # fmt: skip
+_DEMONYM_ENDINGS = {
+    "ian": ("ia", "", "a", "y", "e", "ium"), "an": ("a", "", "o", "any"), "ese": ("", "a", "on"), "i": ("",),
+}  # fmt: skip
+_DEMONYM = re.compile(r"(.{3,}?)(ian|an|ese|i)s?")
+_POSSESSIVE = re.compile(r" ?['’]s?$")
+
+
+def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str, Route]]:
+    """A name that the index knows is not taken apart."""
+    if not is_known:
+        for other in (without_legal_form(name), turned_round(name)):
+            if other and other != name:
+                yield other, Route.REWORDED
+        if len(parts := name.split()) > 2:
+            yield f"{parts[0]} {parts[-1]}", Route.OUTER_NAMES
+    if not is_english:
+        return
+    lower = name.lower()
+    if lower.startswith("the "):
+        yield name[4:], Route.REWORDED
+    if (bare := _POSSESSIVE.sub("", lower)) != lower:
+        yield bare, Route.REWORDED
+    elif len(lower) > 3 and lower.endswith("s"):
+        yield lower[:-3] + "y" if lower.endswith("ies") else lower[:-1], Route.REWORDED
+    if " and " in lower or "&" in lower:
+        yield lower.replace("&", " and ") if "&" in lower else lower.replace(" and ", " "), Route.REWORDED
+    if country := _IRREGULAR_DEMONYMS.get(lower):
+        yield country, Route.DEMONYM
+    elif lower.count(" ") < 2 and (demonym := _DEMONYM.fullmatch(lower)):
+        yield from ((demonym[1] + ending, Route.DEMONYM) for ending in _DEMONYM_ENDINGS[demonym[2]])

@@ -1,0 +1,118 @@
+"""Fits a network by Adam. It is small enough that NumPy is quicker than loading a framework."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from kbpir.linking.ranker.network import Network, softmax_by_group
+from kbpir.ragged import Array, Ragged, offsets_of
+
+_DECAYS = (0.9, 0.99)
+
+
+class Choices(NamedTuple):
+    """Groups of rows, of which one or more are right. Without `offsets`, each row is a yes or a no."""
+
+    features: tuple[str, ...]
+    matrix: Array
+    offsets: Array | None
+    right: Array
+    weights: Array
+    """One for each group."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Choices"]) -> "Choices":
+        sizes = [np.diff(part.offsets) for part in parts if part.offsets is not None]
+        return cls(
+            parts[0].features,
+            np.ascontiguousarray(np.concatenate([part.matrix for part in parts])),
+            offsets_of(np.concatenate(sizes)) if sizes else None,
+            np.concatenate([part.right for part in parts]),
+            np.concatenate([part.weights for part in parts]),
+        )
+
+    def take(self, groups: Array) -> "Choices":
+        rows, offsets = groups, None
+        if self.offsets is not None:
+            spans = Ragged.ranges(self.offsets, groups)
+            rows, offsets = spans.values, spans.offsets
+        return Choices(self.features, self.matrix[rows], offsets, self.right[rows], self.weights[groups])
+
+    def inputs(self, network: Network) -> Array:
+        if network.features == self.features:
+            return self.matrix.astype(np.float32)
+        return self.matrix[:, [self.features.index(name) for name in network.features]].astype(np.float32)
+
+
+class Schedule(NamedTuple):
+    steps: int
+    rate: float = 3e-3
+    groups_per_step: int = 256
+    pull: float = 0.02
+    """How strongly each step draws the weights back: towards 0, or where they began if `stay_near`."""
+    stay_near: bool = False
+
+
+def new_network(features: Sequence[str], hidden: Sequence[int], seed: int = 0) -> Network:
+    random, sizes = np.random.default_rng(seed), list(pairwise([len(features), *hidden, 1]))
+    weights = tuple(random.normal(0, np.sqrt(2 / size[0]), size).astype(np.float32) for size in sizes)
+    return Network(tuple(features), weights, tuple(np.zeros(size[1], np.float32) for size in sizes))
+
+
+def fit(
+    start: Network, sources: Sequence[tuple[Choices, float]], schedule: Schedule, seed: int = 0
+) -> Network:
+    """Each step draws on every source by its share. The rate falls to nothing by the last step."""
+    random = np.random.default_rng(seed)
+    network = Network(start.features, tuple(map(np.copy, start.weights)), tuple(map(np.copy, start.biases)))
+    parameters = (*network.weights, *network.biases)
+    homes = [parameter * schedule.stay_near for parameter in parameters]
+    means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
+    for step in range(1, schedule.steps + 1):
+        drawn = [
+            choices.take(random.integers(len(choices.weights), size=round(share * schedule.groups_per_step)))
+            for choices, share in sources
+        ]
+        rate = schedule.rate * min(step / 30, 1) * (1 - (step - 1) / schedule.steps)
+        gradients = _gradients(network, Choices.joined(drawn))
+        for parameter, gradient, mean, square, home in zip(
+            parameters, gradients, means, squares, homes, strict=True
+        ):
+            mean += (1 - _DECAYS[0]) * (gradient - mean)
+            square += (1 - _DECAYS[1]) * (gradient**2 - square)
+            spread = np.sqrt(square / (1 - _DECAYS[1] ** step)) + 1e-6
+            parameter -= rate * (mean / spread + schedule.pull * (parameter - home))
+    return network
+
+
+def loss(network: Network, choices: Choices) -> float:
+    """The mean negative log probability of a right answer."""
+    likelihoods, _ = _likelihoods(network.activations(choices.inputs(network))[-1][:, 0], choices)
+    return float(np.average(-np.log(likelihoods), weights=choices.weights))
+
+
+def _likelihoods(scores: Array, choices: Choices) -> tuple[Array, Array]:
+    """For each group, the probability of its right rows; for each row, the gradient of the weighted loss."""
+    if choices.offsets is None:
+        chances = 1 / (1 + np.exp(-np.clip(scores, -30, 30), dtype=np.float64))
+        return np.where(choices.right, chances, 1 - chances), (chances - choices.right) * choices.weights
+    chances, sizes = softmax_by_group(scores, choices.offsets), np.diff(choices.offsets)
+    likelihoods = np.add.reduceat(chances * choices.right, choices.offsets[:-1]) + 1e-30
+    errors = chances * (1 - choices.right / np.repeat(likelihoods, sizes))
+    return likelihoods, errors * np.repeat(choices.weights, sizes)
+
+
+def _gradients(network: Network, choices: Choices) -> list[Array]:
+    *inputs, scores = network.activations(choices.inputs(network))
+    errors = _likelihoods(scores[:, 0], choices)[1] / choices.weights.sum()
+    # Tiny errors would become denormal numbers, which processors multiply very slowly.
+    errors = np.where(np.abs(errors) > 1e-9, errors, 0).astype(np.float32)[:, None]
+    weights, biases = [], []
+    for layer in reversed(range(len(inputs))):
+        weights.append(inputs[layer].T @ errors)
+        biases.append(errors.sum(axis=0))
+        if layer:
+            errors = (errors @ network.weights[layer].T) * (inputs[layer] > 0)
+    return [*reversed(weights), *reversed(biases)]

@@ -1,0 +1,36 @@
+"""A text with the right answers for its mentions."""
+
+from typing import NamedTuple
+
+from kbpir.documents import Mention
+
+
+class Labelled(NamedTuple):
+    text: str
+    mentions: list[Mention]
+    entities: list[int]
+    """For each mention, the number of what it means (which may be no target), or NIL."""
+    cased: str = ""
+    """The text before its case was changed, if it was."""
+
+    def excerpt(self, start: int, end: int) -> "Labelled":
+        inside = [
+            (Mention(mention.name, mention.start - start, mention.end - start), entity)
+            for mention, entity in zip(self.mentions, self.entities, strict=True)
+            if mention.start is not None
+            and mention.end is not None
+            and start <= mention.start
+            and mention.end <= end
+        ]
+        return Labelled(
+            self.text[start:end], [m for m, _ in inside], [e for _, e in inside], self.cased[start:end]
+        )
+
+    def keeping(self, kept: list[bool]) -> "Labelled":
+        rows = [row for row, keep in enumerate(kept) if keep]
+        return self._replace(
+            mentions=[self.mentions[r] for r in rows], entities=[self.entities[r] for r in rows]
+        )
+
+    def spans(self) -> list[tuple[int, int]]:
+        return [(mention.start or 0, mention.end or 0) for mention in self.mentions]
