@@ -1,7 +1,8 @@
-"""Measures `kbpir serve` on loopback: python -m scripts.server_load INDEX TEXTS...
+"""Measures `kbpir serve` on loopback: python -m scripts.server_load INDEX [TEXTS...]
 
-The texts are cut into documents of 3 KB. They are dealt out among the runs, so none is sent twice, and a run
-ends when its share or its time is used up. The clients share the machine with the server.
+The texts, by default a sample of the index's own articles, are cut into documents of 3 KB. These are dealt
+out among the runs, so none is sent twice, and a run ends when its share or its time is used up. The clients
+share the machine with the server.
 """
 
 import argparse
@@ -17,12 +18,13 @@ from urllib.parse import urlsplit
 import msgspec
 import numpy as np
 
+from kbpir import Linker
 from kbpir.formats.inputs import read_documents
 from scripts.serving import running_server
 
 DOCUMENT_BYTES = 3000
 _WARM_UP = 20
-_MOST_DOCUMENTS = 20_000
+_MOST_DOCUMENTS = 10_000
 
 
 class Load(NamedTuple):
@@ -33,6 +35,16 @@ class Load(NamedTuple):
     p50_ms: float
     p90_ms: float
     p99_ms: float
+
+
+def article_texts(index: str | Path) -> Iterator[str]:
+    """Those that fill a document, in a fixed random order: good for timing, and no test of accuracy."""
+    with Linker.open(index) as linker:
+        numbers = np.random.default_rng(0).permutation(linker.engine.manifest.entity_count)
+        for start in range(0, len(numbers), 1000):
+            for record in linker.engine.records(numbers[start : start + 1000]):
+                if len(record.text) >= DOCUMENT_BYTES:
+                    yield record.text
 
 
 def cut_documents(texts: Iterable[str]) -> Iterator[str]:
@@ -94,13 +106,13 @@ def measure_server(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("index")
-    parser.add_argument("texts", type=Path, nargs="+", help="as for `kbpir link`; mentions are ignored")
+    parser.add_argument("texts", type=Path, nargs="*", help="as for `kbpir link`; mentions are ignored")
     parser.add_argument("--clients", type=int, nargs="+", default=[1, 32])
     parser.add_argument("--seconds", type=float, default=10, help="the most that each run takes")
     parser.add_argument("--method", default="ranker")
     parser.add_argument("--jobs", default="1", help="the server's processes")
     given = parser.parse_args()
-    texts = (document.text for document in read_documents(given.texts))
+    texts = (each.text for each in read_documents(given.texts)) if given.texts else article_texts(given.index)
     options = ("--method", given.method, "--jobs", given.jobs)
     loads = measure_server(given.index, texts, given.clients, given.seconds, options)
     print("".join(f"{name:>12}" for name in Load._fields))

@@ -21,8 +21,10 @@ from kbpir.web.service import service_of
 
 router = APIRouter(prefix="/api", tags=["Linking"])
 
+_EXAMPLE = {"id": "a", "text": "Mara Quill sailed from Saltmarsh."}
+
 Name = Annotated[str, Meta(max_length=settings.MAX_NAME)]
-Text = Annotated[str, Meta(max_length=settings.MAX_TEXT, examples=["Mara Quill sailed from Saltmarsh."])]
+Text = Annotated[str, Meta(max_length=settings.MAX_TEXT)]
 
 
 class ClientOptions(Struct, forbid_unknown_fields=True):
@@ -69,12 +71,15 @@ class Answer(Struct):
     mentions: list[Link]
 
 
-GivenBatch = Annotated[list[Text | GivenDocument], Meta(max_length=settings.MAX_DOCUMENTS)]
+OneDocument = Annotated[GivenDocument, Meta(examples=[_EXAMPLE])]
+GivenBatch = Annotated[
+    list[Text | GivenDocument], Meta(max_length=settings.MAX_DOCUMENTS, examples=[[_EXAMPLE]])
+]
 
 
 @router.post(
     "/link",
-    **described(Answer, query=ClientOptions, body={"application/json": GivenDocument, "text/plain": Text}),
+    **described(Answer, query=ClientOptions, body={"application/json": OneDocument, "text/plain": Text}),
 )
 async def link(request: Request) -> Response:
     """Link the names in one document."""

@@ -1,7 +1,6 @@
 """The index as it is now, through rebuilds and updates."""
 
 import logging
-import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,7 +15,6 @@ Result = TypeVar("Result")
 class LiveIndex:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
-        self._reopening = threading.Lock()
         self.fault: str | None = None
         """Why the newest index can't be opened, while an older one answers."""
 
@@ -31,9 +29,8 @@ class LiveIndex:
             self.fault = str(error)
             return seen
         self.fault = None
-        with self._reopening:
-            if self._linker is seen:
-                self._linker = newest
+        if newest is not seen:
+            self._linker = newest
         return newest
 
     def use(self, work: Callable[[Linker], Result]) -> Result:

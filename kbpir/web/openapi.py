@@ -59,6 +59,8 @@ def gather_schemas(app: FastAPI) -> None:
         for operations in document["paths"].values():
             for operation in operations.values():
                 schemas.update(operation.pop(_SCHEMAS, {}))
+        # A link's `extra` is spread among its other fields.
+        schemas["Link"]["properties"].pop("extra", None)
         return document
 
     app.openapi = complete  # type: ignore[method-assign]

@@ -22,6 +22,6 @@ function showPage() {
 document.getElementById("about").textContent = counted(stored.length, "document");
 more.addEventListener("click", () => {
   const view = showPage();
-  view?.select(view.order[0], true);
+  view?.marks[view.order[0]].focus();
 });
 showPage()?.selectFirst();

@@ -36,7 +36,11 @@ function factList(pairs) {
   return rows.length > 0 && element("dl", { class: "facts" }, cells);
 }
 
-function foldedWords(text) {
+function folded(label, content) {
+  return element("details", { class: "folded" }, element("summary", {}, label), content);
+}
+
+function plainWords(text) {
   return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(WORD) ?? [];
 }
 
@@ -79,7 +83,8 @@ class LinkedText {
     mark.classList.toggle("nil", entity === null);
     mark.classList.toggle("differs", this.differs(number));
     const place = this.order.push(number) - 1;
-    mark.addEventListener("click", () => this.select(number, true));
+    // A press focuses. Screen readers send only the click.
+    for (const kind of ["focus", "click"]) mark.addEventListener(kind, () => this.select(number));
     mark.addEventListener("keydown", (event) => this.move(event, place));
     return (this.marks[number] = mark);
   }
@@ -87,25 +92,27 @@ class LinkedText {
   // The names are one stop for Tab, and the arrow keys move among them.
   move(event, place) {
     const steps = { ArrowRight: place + 1, ArrowLeft: place - 1, Home: 0, End: this.order.length - 1 };
-    const target = event.key === "Enter" || event.key === " " ? place : steps[event.key];
+    const target = event.key === " " ? place : steps[event.key];
     if (target === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    if (target in this.order) this.select(this.order[target], true);
+    if (target in this.order) this.marks[this.order[target]].focus();
   }
 
   differs(number) {
     return this.runs.some((run) => run.mentions[number].entity !== this.mentions[number].entity);
   }
 
-  select(number, withFocus = false) {
+  select(number) {
+    if (this.inspector.owner === this && this.selected === number) return;
     this.inspector.owner?.deselect();
     this.marks[this.selected ?? this.order[0]].tabIndex = -1;
     this.selected = number;
     const mark = this.marks[number];
     mark.tabIndex = 0;
     mark.setAttribute("aria-pressed", true);
-    if (withFocus) mark.focus();
     this.inspector.show(this, number);
+    // On a narrow screen the inspector covers the lower half.
+    if (mark === document.activeElement) mark.scrollIntoView({ block: "nearest" });
   }
 
   deselect() {
@@ -121,13 +128,13 @@ class LinkedText {
 
   underline(contextWords) {
     if (!CSS.highlights) return;
-    const wanted = new Set(contextWords.flatMap(foldedWords));
+    const wanted = new Set(contextWords.flatMap(plainWords));
     const highlight = new Highlight();
     const plain = wanted.size ? [...this.body.childNodes].map((node) => node.firstChild ?? node) : [];
     for (const node of plain) {
       if (node.parentNode === this.marks[this.selected]) continue;
       for (const { 0: word, index } of node.data.matchAll(WORD)) {
-        if (!wanted.has(foldedWords(word)[0])) continue;
+        if (!wanted.has(plainWords(word)[0])) continue;
         const span = { startContainer: node, startOffset: index, endContainer: node, endOffset: index + word.length };
         highlight.add(new StaticRange(span));
       }
@@ -165,7 +172,9 @@ class Inspector {
   async show(owner, number) {
     this.owner = owner;
     const blurbs = [];
-    const answers = owner.runs.map((run) => this.answer(run.method, run.mentions[number], blurbs));
+    // Both methods' answers must fit on the screen.
+    const unfolded = owner.runs.length > 1 ? 2 : 5;
+    const answers = owner.runs.map((run) => this.answer(run.method, run.mentions[number], unfolded, blurbs));
     const { name, candidates } = owner.mentions[number];
     this.node.replaceChildren(element("h2", { dir: "auto" }, `“${name}”`), ...answers);
     this.node.scrollTop = 0;
@@ -174,7 +183,7 @@ class Inspector {
     entries.forEach((entry, place) => (blurbs[place].node.textContent = entry?.description ?? ""));
   }
 
-  answer(method, mention, blurbs) {
+  answer(method, mention, unfolded, blurbs) {
     const { entity, title, url, score, candidates, fields } = mention;
     const verdict = element(
       "p",
@@ -184,13 +193,15 @@ class Inspector {
       element("span", { class: "score" }, percent(score)),
     );
     const rows = (candidates ?? []).map((candidate, rank) => this.candidate(candidate, rank, entity, blurbs));
+    const list = (items) => element("ol", { class: "candidates", "aria-label": "Candidates" }, items);
     return element(
       "section",
       {},
       method && element("h3", { class: "label" }, method),
       verdict,
       factList(Object.entries(fields ?? {})),
-      rows.length > 0 && element("ol", { class: "candidates", "aria-label": "Candidates" }, rows),
+      rows.length > 0 && list(rows.slice(0, unfolded)),
+      rows.length > unfolded && folded(counted(rows.length - unfolded, "more candidate"), list(rows.slice(unfolded))),
       candidates?.length === 0 && element("p", { class: "hint" }, "The method found no candidates."),
     );
   }
@@ -227,7 +238,7 @@ class Inspector {
       summary,
       chips("Context", "word", words),
       chips("Found by", "route", routes),
-      figures.length > 0 && element("details", { class: "figures" }, element("summary", {}, "Evidence"), factList(figures)),
+      figures.length > 0 && folded("Evidence", factList(figures)),
     );
     summary.addEventListener("click", () => this.owner.underline(details.open ? [] : words));
     const kinds = [entity === null && "nil", entity === winner && (entity !== null || rank === 0) && "won"];

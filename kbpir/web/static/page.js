@@ -46,7 +46,7 @@ const describeIndex = latest(async (signal) => {
   if (byId("method").length > 0) return;
   for (const name of methods) {
     byId("method").add(new Option(name, name, false, name === method));
-    byId("rival").add(new Option(name));
+    byId("rival").add(new Option(name, name));
   }
 });
 
@@ -123,12 +123,14 @@ const search = latest(async (signal) => {
 function entryCard({ id, title, type, description, aliases, facts, url, wikidata }) {
   const name = element("h2", { dir: "auto" }, titleLink(title, url));
   const pairs = [["also", aliases.join(", ")], ["Wikidata", wikidata ?? ""], ...Object.entries(facts)];
+  const list = factList(pairs);
+  const count = list ? list.children.length / 2 : 0;
   return element(
     "article",
     { class: "card entry" },
     element("header", {}, name, idTag(id, title), type && element("span", { class: "label" }, type)),
-    description && element("p", { dir: "auto" }, description),
-    factList(pairs.slice(0, 12)),
+    description && element("p", { class: "blurb", dir: "auto" }, description),
+    count > 5 ? folded(counted(count, "fact"), list) : list,
   );
 }
 
