@@ -1,0 +1,1 @@
+"""Linking the documents that lie in one of the user's own indexes."""
