@@ -4,7 +4,7 @@ import kbpir
 from kbpir.linking.papers import link_spans, name_classifiers
 from kbpir.linking.papers.dictionary import look_up
 from kbpir.linking.papers.link_spans import read_spans, span_at, training_links
-from kbpir.linking.papers.span_features import SpanFeatures
+from kbpir.linking.papers.span_features import span_features
 
 SUPERFERRY = (
     "On February 27 , 2004 , SuperFerry 14 was bombed by the Abu Sayyaf terrorists killing 116 people . "
@@ -24,7 +24,7 @@ PAGES = {
 
 def test_the_superferry_features(nltk_data):
     start = SUPERFERRY.index(GROUP)
-    features = SpanFeatures()(span_at(SUPERFERRY, start, start + len(GROUP)))
+    features = span_features()(span_at(SUPERFERRY, start, start + len(GROUP)))
     in_span = {feature for feature in features if feature.startswith("win_cont_lem_context ")}
     assert {"win_cont_lem_context terrorist", "win_cont_lem_context kill"} < in_span
     assert "win_cont_lem_context the" not in in_span

@@ -11,7 +11,7 @@ from kbpir.linking.papers.dictionary import look_up
 from kbpir.linking.papers.link_spans import Span, span_at
 from kbpir.linking.papers.name_classifiers import Classifier, NameClassifiers
 from kbpir.linking.papers.queries import Query, answering
-from kbpir.linking.papers.span_features import LEMMA_IN_SPAN
+from kbpir.linking.papers.span_features import LEMMA_IN_SPAN, span_features
 from kbpir.linking.papers.term_vectors import strongest
 from kbpir.options import LinkOptions
 
@@ -35,7 +35,7 @@ def make(engine: Engine, options: LinkOptions) -> Method:
         for name, classifier in classifiers.of(ambiguous):
             for query in by_name[name] if len(classifier.entities) else ():
                 span = span_at(batch.texts[query.text], *query.span) if query.span else Span([], name, [])
-                scored[query] = _classify(classifier, sorted(classifiers.features(span)), options.explain)
+                scored[query] = _classify(classifier, sorted(span_features()(span)), options.explain)
         return list(scored.values())
 
     return answering(engine, options, score, by_span=True)

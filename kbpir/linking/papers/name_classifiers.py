@@ -4,7 +4,6 @@ import io
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from kbpir.engines.protocol import Engine
 from kbpir.linking.papers.disk_cache import DiskCache
 from kbpir.linking.papers.link_spans import Example, read_spans, training_links
-from kbpir.linking.papers.span_features import SpanFeatures
+from kbpir.linking.papers.span_features import span_features
 from kbpir.ragged import Array, Ragged, find_sorted
 
 COST = 1.0
@@ -46,10 +45,6 @@ class NameClassifiers:
         self._engine = engine
         self._cache = DiskCache("svm")
 
-    @cached_property
-    def features(self) -> SpanFeatures:
-        return SpanFeatures()
-
     def of(self, entities: Mapping[str, Mapping[int, int]]) -> Iterator[tuple[str, Classifier]]:
         """A classifier for each name, in no set order, given how often it links to each entity."""
         untrained = []
@@ -70,7 +65,7 @@ class NameClassifiers:
             for name, links in training_links(self._engine, entities).items()
         }
         spans = read_spans(self._engine, (one.position for links in examples.values() for one in links))
-        hashes = {position: np.unique(hash_features(self.features(span))) for position, span in spans}
+        hashes = {position: np.unique(hash_features(span_features()(span))) for position, span in spans}
         for name, links in examples.items():
             read = [one for one in links if one.position in hashes]
             classifier = _fit(Ragged.of([hashes[one.position] for one in read], np.uint32), read)

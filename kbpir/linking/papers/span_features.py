@@ -1,7 +1,7 @@
 """The word, lemma and part-of-speech features of a span, under the paper's names (dictionary paper, 4)."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -73,6 +73,12 @@ class SpanFeatures:
             return Word(written, written, tag, part)
         lemma = self._lemmatise(written.lower(), _WORDNET_PARTS[part]) if part else written.lower()
         return Word(written, lemma, tag, part)
+
+
+@cache
+def span_features() -> SpanFeatures:
+    """One for the process, made when first needed: NLTK takes seconds to load."""
+    return SpanFeatures()
 
 
 def _nearest(side: str, words: Iterable[Word]) -> Iterable[str]:
