@@ -16,6 +16,8 @@ from kbpir.web.settings import MAX_CANDIDATES, MAX_QUERIES
 
 router = APIRouter(tags=["Knowledge base"])
 
+_HEALTH_SECONDS = 3
+
 
 class Search(Struct, forbid_unknown_fields=True):
     q: Annotated[Name, Meta(description="A name, some of its words, or an id.")]
@@ -85,5 +87,9 @@ async def info(request: Request) -> Response:
 async def health(request: Request) -> Response:
     """200 while the newest index can be read, and otherwise 503 with the cause."""
     index = service_of(request).index
-    await asyncio.to_thread(index.current)
+    try:
+        await asyncio.wait_for(asyncio.to_thread(index.current), _HEALTH_SECONDS)
+    except TimeoutError:
+        # An engine retries for far longer than a health check waits.
+        return refusal(503, f"the index did not answer within {_HEALTH_SECONDS} s")
     return refusal(503, index.fault) if index.fault else json_response(Health("ok"))

@@ -68,9 +68,12 @@ def _fields(encoded: bytes, kind: type[Fields]) -> Fields:
     """Starlette's own parser reads unescaped bytes, as `curl -d` sends them, as Latin-1."""
     lists = _list_fields(kind)
     with reading("parameters"):
-        given = parse_qs(encoded.decode(), errors="strict", max_num_fields=_MAX_FIELDS)
+        given = parse_qs(
+            encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_FIELDS
+        )
         values = {name: each if name in lists else each[-1] for name, each in given.items()}
-        return msgspec.convert(values, kind, strict=False)
+        # A form's empty field means the default, but a list's empty item keeps its place.
+        return msgspec.convert({name: value for name, value in values.items() if value}, kind, strict=False)
 
 
 @cache

@@ -34,6 +34,7 @@ _CLASSES = {
 _WIKIPEDIA = re.compile(r"https?://([\w-]+)\.wikipedia\.org/wiki/")
 _ESCAPED_IN_IRI = re.compile(r'["%?\\^`#<>{|}\[\]]')
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_REFUSED = Meta(description="Not supported.", extra_json_schema={"maxLength": 0})
 
 
 class Annotate(Struct):
@@ -44,8 +45,8 @@ class Annotate(Struct):
     ] = 0
     types: Annotated[str, Meta(description="Comma-separated: the KB's types, DBpedia:Person and so on.")] = ""
     policy: Literal["whitelist", "blacklist"] = "whitelist"
-    url: Annotated[str, Meta(description="Refused: the server fetches nothing.")] = ""
-    sparql: Annotated[str, Meta(description="Refused.")] = ""
+    url: Annotated[str, _REFUSED] = ""
+    sparql: Annotated[str, _REFUSED] = ""
     spotter: Annotated[str, Meta(description="SpotXmlParser is refused; others have no effect.")] = ""
 
 

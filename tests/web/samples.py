@@ -16,7 +16,7 @@ ODD_ENTRIES = [
     {
         "id": ODD_ID,
         "name": f"Gull Rock {MARKUP}",
-        "aliases": ["Gullrock"],
+        "aliases": ["Gull Rock"],
         "type": "<u>islet</u>",
         "description": f"An islet. {MARKUP}",
         "<s>note</s>": MARKUP,
@@ -24,6 +24,8 @@ ODD_ENTRIES = [
     {"id": "007", "name": "Zürich Quay", "type": "pier"},
     {"id": "S1", "name": "Anna Reed", "type": "person", "city": "Saltmarsh"},
     {"id": "S2", "name": "Anna Reed", "type": "person", "city": "Thornby"},
+    {"id": "B1", "name": "Silver Wren", "type": "boat"},
+    {"id": "B2", "name": "Silver Wren", "type": "inn"},
 ]
 PAGES = {
     "Port Elm": "'''Port Elm''' is a town. [[Ada Finch]] was born there.",

@@ -128,10 +128,10 @@ def test_entries_are_found_by_name_and_by_id(client):
     assert set(search("quill")) == {"P1", "P2"}
     assert search("007") == ["007"]
     assert search("*") == []
-    odd, absent = client.get("/api/entries", params={"id": [ODD_ID, "X9"]}).json()
-    assert (odd["aliases"], absent) == (["Gullrock"], None)
+    blank, odd, absent = client.get("/api/entries", params={"id": ["", ODD_ID, "X9"]}).json()
+    assert (blank, odd["aliases"], absent) == (None, ["Gull Rock"], None)
 
 
 def test_info_counts_the_entries(client):
-    assert client.get("/api/info").json()["entries"] == 12
+    assert client.get("/api/info").json()["entries"] == 14
     assert client.get("/health").json() == {"status": "ok"}

@@ -5,6 +5,7 @@ import pytest
 
 import kbpir
 from kbpir.errors import ServerError
+from kbpir.web import kb_api
 from kbpir.web.live_index import LiveIndex
 from tests.web.samples import app_client, entities
 from tests.wikis import run_kbpir, write_jsonl
@@ -38,9 +39,9 @@ def test_the_next_request_sees_an_update_or_a_rebuild_and_none_fails_meanwhile(i
         reader = threading.Thread(target=keep_asking)
         reader.start()
         try:
-            assert state() == ([], 12)
+            assert state() == ([], 14)
             assert run_kbpir("update", vane(tmp_path, "P3"), "--index", index).returncode == 0
-            assert state() == (["P3"], 13)
+            assert state() == (["P3"], 15)
             assert run_kbpir("index", vane(tmp_path, "V1"), "--index", index).returncode == 0
             assert state() == (["V1"], 1)
         finally:
@@ -59,6 +60,16 @@ def test_a_missing_index_fails_health_while_the_open_one_answers(index, tmp_path
         assert entities(client.post("/api/link", json={"text": "a trip to Thornby"}).json()) == ["L2"]
         (tmp_path / "away").rename(index)
         assert client.get("/health").status_code == 200
+
+
+def test_health_does_not_wait_for_an_engine_that_hangs(index, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(kb_api, "_HEALTH_SECONDS", 0.05)
+    with app_client(index) as client:
+        monkeypatch.setattr(LiveIndex, "current", lambda _: released.wait(30))
+        health = client.get("/health")
+        released.set()
+    assert (health.status_code, "did not answer" in health.text) == (503, True)
 
 
 def test_work_that_a_swap_cuts_short_is_done_again(index):

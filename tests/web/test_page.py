@@ -10,7 +10,7 @@ from kbpir.results import Link, LinkedDocument
 from tests.web.samples import MARKUP, ODD_ID, SENTENCE, shown
 from tests.wikis import run_kbpir
 
-HARD_TEXT = f"👩‍👩‍👧 e\u0301 {MARKUP} and 😀 then Mara Quill rowed 🚣🏽 to Gullrock,\n\tand on to Thornby"
+HARD_TEXT = f"👩‍👩‍👧 e\u0301 {MARKUP} and 😀 then Mara Quill rowed 🚣🏽 to Gull Rock,\n\tand on to Thornby"
 PLACES = """
     return [...document.querySelectorAll('.text mark:not(.nil)')].map((mark) => {
         const before = new Range();
@@ -49,9 +49,9 @@ def assert_markup_did_nothing(browser):
 
 def assert_shows_hard_text(browser):
     assert text_of(browser, ".text") == HARD_TEXT
-    names = ["Mara Quill", "Gullrock", "Thornby"]
+    names = ["Mara Quill", "Gull Rock", "Thornby"]
     assert browser.execute_script(PLACES) == [[HARD_TEXT[: HARD_TEXT.index(name)], name] for name in names]
-    choose(browser, "Gullrock")
+    choose(browser, "Gull Rock")
     assert text_of(browser, ".verdict strong") == f"Gull Rock {MARKUP}"
     assert text_of(browser, ".verdict code") == ODD_ID
     assert_markup_did_nothing(browser)
@@ -121,7 +121,7 @@ def test_methods_are_switched_and_compared(page):
 
 def test_the_kb_is_searched_and_its_markup_is_text(page, server):
     shown(page, "a[href='#search']")[0].click()
-    shown(page, "#search-view:not([hidden]) #query")[0].send_keys("gullrock")
+    shown(page, "#search-view:not([hidden]) #query")[0].send_keys("gull rock")
     assert text_of(page, "#entries h2") == f"Gull Rock {MARKUP}"
     assert f"<s>note</s>{MARKUP}" in text_of(page, "#entries .facts")
     assert_markup_did_nothing(page)

@@ -37,7 +37,9 @@ def test_a_real_client_matches_a_column(matches):
 
 
 def test_a_type_decides_between_namesakes(matches):
-    assert matches(["Meridian", "Thornby"], type_id="company") == {"Meridian": "O3"}
+    assert matches(["Silver Wren"]) == {}
+    assert matches(["Silver Wren", "Thornby"], type_id="boat") == {"Silver Wren": "B1"}
+    assert matches(["Silver Wren"], type_id="Inn") == {"Silver Wren": "B2"}
 
 
 @pytest.mark.parametrize(("city", "matched"), [("Thornby", "S2"), ("saltmarsh", "S1"), ("Elsewhere", None)])
@@ -93,7 +95,7 @@ def test_data_extension(client):
         "meta": [{"id": "city", "name": "city"}, {"id": "aliases", "name": "aliases"}],
         "rows": {
             "P1": {"city": [{"str": "Saltmarsh"}], "aliases": [{"str": "Captain Quill"}]},
-            ODD_ID: {"city": [], "aliases": [{"str": "Gullrock"}]},
+            ODD_ID: {"city": [], "aliases": [{"str": "Gull Rock"}]},
             "X9": {"city": [], "aliases": []},
         },
     }

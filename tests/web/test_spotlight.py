@@ -31,7 +31,7 @@ def test_pyspotlight_gets_dbpedia_resources_from_wikipedia(wiki_server):
 
 
 def test_an_own_entrys_uri_leads_to_it(server, client):
-    text = "😀 a boat took Mara Quill to Gullrock, and Idris Vane nowhere."
+    text = "😀 a boat took Mara Quill to Gull Rock, and Idris Vane nowhere."
     quill, rock = spotlight.annotate(f"{server}/rest/annotate", text, support=20)
     assert (quill["URI"], quill["offset"]) == (f"{server}/entity/P1", text.index("Mara"))
     assert rock["URI"] == f"{server}/entity/{quote(ODD_ID, safe='')}"
@@ -43,7 +43,7 @@ def test_filters(server, wiki_server):
     assert names(wiki_server, WIKI_TEXT, filters={"types": "DBpedia:Person"}) == ["Ada Finch"]
     assert names(wiki_server, WIKI_TEXT, filters={"types": "Person", "policy": "blacklist"}) == ["Port Elm"]
     assert names(server, SENTENCE, filters={"types": "pier, town"}) == ["Thornby"]
-    assert names(server, "a note from Anna Reed to Gullrock", confidence=0.6) == ["Gullrock"]
+    assert names(server, "a note from Anna Reed to Zürich Quay", confidence=0.6) == ["Zürich Quay"]
 
 
 def test_no_links_is_what_the_client_expects(server):

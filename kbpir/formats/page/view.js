@@ -241,6 +241,7 @@ class Inspector {
       figures.length > 0 && folded("Evidence", factList(figures)),
     );
     summary.addEventListener("click", () => this.owner.underline(details.open ? [] : words));
+    if (details.children.length === 1) Object.assign(summary, { className: "bare", tabIndex: -1 });
     const kinds = [entity === null && "nil", entity === winner && (entity !== null || rank === 0) && "won"];
     return element("li", { class: kinds.filter(Boolean).join(" ") }, details);
   }
