@@ -1,4 +1,4 @@
-"""Fixtures for tests that need a server. KBPIR_TEST_SERVER is its URL: `scripts/opensearch.sh start` prints one."""
+"""Fixtures for tests that need a server. KBPIR_TEST_SERVER is its URL, as scripts/opensearch.sh prints."""
 
 import os
 import secrets

@@ -43,7 +43,8 @@ class Enrichment:
         """Returns how many documents were WRITTEN, UP_TO_DATE and had NO_TEXT."""
         self._target.prepare()
         for _ in range(_SCANS):
-            self._counts = Counter({WRITTEN: self._counts[WRITTEN]})
+            # A repeated scan finds up to date what the last one wrote.
+            self._counts = Counter({WRITTEN: self._counts[WRITTEN], UP_TO_DATE: -self._counts[WRITTEN]})
             edited = self._enrich(self._scan())
             for _ in range(_ROUNDS):
                 edited = self._enrich([self._source.reread(edited, self._fields)]) if edited else []
@@ -61,7 +62,7 @@ class Enrichment:
                 f"{self._source.index}: no document has text in {self._source.text_field!r}; "
                 "name the field with --text-field"
             )
-        return {name: self._counts[name] for name in (WRITTEN, UP_TO_DATE, NO_TEXT)}
+        return {name: max(self._counts[name], 0) for name in (WRITTEN, UP_TO_DATE, NO_TEXT)}
 
     def _scan(self) -> Iterator[list[Fetched]]:
         read = self._unread = 0

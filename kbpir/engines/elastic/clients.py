@@ -57,7 +57,7 @@ class PlainClient:
     """For Kibana, and for asking a server what it is: either official client refuses the other's server."""
 
     def __init__(self, address: Address, url: str, **headers: str) -> None:
-        self._pool = urllib3.PoolManager(ssl_context=address.tls(), retries=False)
+        self._pool = urllib3.PoolManager(ssl_context=address.tls(), retries=False, maxsize=_CONNECTIONS)
         self._url, self._headers = url, address.headers | headers
         self.is_elasticsearch = False
 

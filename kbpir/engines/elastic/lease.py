@@ -43,9 +43,9 @@ class Lease:
     def confirm(self) -> None:
         """Call before each step that only the writer may take."""
         with self._renewing:
-            while self._is_ours(seen := self._read()):
-                if self._write(seen):
-                    return
+            # A write also conflicts with its own first try, if the reply to that was lost.
+            if self._is_ours(seen := self._read()) and (self._write(seen) or self._is_ours(self._read())):
+                return
         raise UnusableIndexError(f"{self._location}: another kbpir took over writing this index")
 
     def _acquire(self) -> None:

@@ -31,14 +31,14 @@ class Retries:
     """Pauses that double, about half a minute of them in all."""
 
     def __init__(self) -> None:
-        self.tries = 1
+        self._pause = _FIRST_PAUSE
         self._left = setting("KBPIR_ES_RETRIES", 10)
 
     def pause(self, cost: int = 1) -> bool:
         """Waits for the next try, or says that there is none. A higher `cost` gives up sooner."""
-        self._left -= cost
-        if self._left < 0:
+        if self._left <= 0:
             return False
-        time.sleep(min(_FIRST_PAUSE * 2 ** min(self.tries - 1, 16), _LONGEST_PAUSE) * random.uniform(0.5, 1))
-        self.tries += 1
+        self._left -= cost
+        time.sleep(self._pause * random.uniform(0.5, 1))
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         return True

@@ -24,7 +24,7 @@ from kbpir.errors import ServerError
 Shape = TypeVar("Shape")
 
 _OLDEST = {"Elasticsearch": 8, "OpenSearch": 2}
-_IMPATIENT = 4
+_IMPATIENT = 5
 """The cost in retries of a timeout, and of silence from a server that has never answered."""
 
 
