@@ -51,19 +51,20 @@ def trace(
         raise InputError(f"a run's name has up to {MAX_RUN_NAME} printable characters")
     ensure_index(layout.server, layout.name("matches"), "matches")
     _log.info("Tracing into %s as run %s", layout.name("matches"), run)
-    return _traced(layout, documents, run, linker.options.method, sample)
+    return _traced(layout, documents, run, linker, sample)
 
 
 def _traced(
-    layout: Layout, documents: Iterable[LinkedDocument], run: str, method: str, sample: float
+    layout: Layout, documents: Iterable[LinkedDocument], run: str, linker: "Linker", sample: float
 ) -> Iterator[LinkedDocument]:
     index = layout.name("matches")
+    settings = _digest(run, linker.options, linker.engine.manifest.generation)
     pending: list[bytes] = []
     for document in documents:
         if int(_digest(document.id), 16) < sample * 2**96:
             # The same records get the same ids, so a resumed run repeats none.
-            key = _digest(run, method, document.id, document.text, [(m.start, m.name) for m in document])
-            shared = {"@timestamp": datetime.now(UTC), "run": run, "method": method}
+            key = _digest(settings, document.id, document.text, [(m.start, m.name) for m in document])
+            shared = {"@timestamp": datetime.now(UTC), "run": run, "method": linker.options.method}
             for number, link in enumerate(document):
                 mention = shared | _mention_fields(document, link) | {"mention": f"{key}-{number}"}
                 pending += (

@@ -1,11 +1,10 @@
 import pytest
 
 from tests.engines.relay import Relay, serving
-from tests.servers import location, server_location, server_url  # noqa: F401
 
 
 @pytest.fixture(params=["elasticsearch", "opensearch"])
-def relay(request, server_location, monkeypatch):  # noqa: F811
+def relay(request, server_location, monkeypatch):
     """For each client. Its `location` is `server_location`, reached through the relay."""
     monkeypatch.setenv("KBPIR_ES_RETRIES", "3")
     upstream, _, prefix = server_location.rpartition("/")

@@ -33,6 +33,7 @@ from tests.engines.world import (
     pages,
     write_world,
 )
+from tests.papers.conftest import nltk_data  # noqa: F401
 from tests.servers import fresh_location
 from tests.wikis import write_jsonl
 
@@ -283,10 +284,16 @@ def test_query_syntax_is_text(index):
             assert "John" not in str(search(linker.engine, word, "token", 3))
 
 
-@pytest.mark.parametrize("method", sorted(set(get_args(MethodName)) - {"web", "svm"}))
-def test_methods_answer_alike(index, built, is_layered, method):
+@pytest.mark.parametrize("method", sorted(set(get_args(MethodName)) - {"web"}))
+def test_methods_answer_alike(index, built, is_layered, method, request, tmp_path, monkeypatch):
+    if method == "svm":
+        request.getfixturevalue("nltk_data")
     with Linker.open(index) as linker, Linker.open(built("embedded", is_layered)) as embedded:
-        results = [list(one.link_many(TEXTS, method=method, explain=True)) for one in (linker, embedded)]
+        results = []
+        for one in (linker, embedded):
+            # `svm` keeps its classifiers on disk.
+            monkeypatch.setenv("KBPIR_CACHE", str(tmp_path / str(len(results))))
+            results.append(list(one.link_many(TEXTS, method=method, explain=True)))
     assert results[0] == results[1]
     assert results[0][0].mentions
 

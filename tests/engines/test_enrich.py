@@ -184,14 +184,14 @@ def test_ten_thousand_documents_killed_midway(news, server_url):
     news.put(documents)
     relay, writes, midway = Relay(server_url), count(), threading.Event()
 
-    def hang_midway(request, forward):
+    def kill_midway(request, forward):
         reply = forward(request)
         if "_bulk" in request.target and next(writes) == 19:
             process.kill()
             midway.set()
         return reply
 
-    relay.meddle = hang_midway
+    relay.meddle = kill_midway
     with serving(relay) as url:
         location = f"{url}/{news.location.rpartition('/')[2]}"
         command = [

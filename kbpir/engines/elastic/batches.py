@@ -14,7 +14,10 @@ _REQUEST_BYTES = 4_000_000
 _SEARCHES_PER_REQUEST = 500
 _ACTIONS_PER_REQUEST = 10_000
 _DOCUMENTS_PER_REQUEST = 500
-_SEARCH_FIELDS = "status,error,timed_out,_shards,aggregations,hits.total,hits.hits.fields,hits.hits._score"
+_HIT_PARTS = ("hits.total", "hits.hits.fields", "hits.hits._score", "hits.hits._source")
+_SEARCH_FILTER = ",".join(
+    f"responses.{part}" for part in ("status", "error", "timed_out", "_shards", "aggregations", *_HIT_PARTS)
+)
 
 
 class Hit(Struct, gc=False):
@@ -105,10 +108,9 @@ def lines(*objects: Any) -> bytes:
 
 def search_many(server: Server, searches: Iterable[tuple[str, dict[str, Any]]]) -> list[Found]:
     """Each search is an index and a body."""
-    wanted = ",".join(f"responses.{name}" for name in f"{_SEARCH_FIELDS},hits.hits._source".split(","))
 
     def send(items: Sequence[bytes]) -> list[Found]:
-        reply = server.send("POST", "/_msearch", b"".join(items), filter_path=wanted)
+        reply = server.send("POST", "/_msearch", b"".join(items), filter_path=_SEARCH_FILTER)
         return server.decode(reply, _Searched).responses
 
     items = (lines({"index": index}, body) for index, body in searches)

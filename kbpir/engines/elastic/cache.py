@@ -29,10 +29,9 @@ class Cache:
         """A key that `fetch` leaves out has the empty value."""
         newer, older = self._newer.setdefault(shelf, {}), self._older.get(shelf, {})
         if wanted := {key for key in keys if key not in newer}:
-            added = dict.fromkeys(wanted, b"")
-            added.update((key, older[key]) for key in older.keys() & wanted)
-            if missing := [key for key in wanted if key not in older]:
-                added.update(fetch(missing))
+            added = {key: older[key] for key in wanted if key in older}
+            if missing := list(wanted - added.keys()):
+                added |= dict.fromkeys(missing, b"") | fetch(missing)
             newer.update(added)
             self._size += _ENTRY_BYTES * len(added) + sum(map(len, added.values()))
             if self._size > self._half:

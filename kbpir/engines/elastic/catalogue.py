@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -115,13 +115,14 @@ class Catalogue:
         recent = sorted(described, key=lambda name: -described[name].in_use_until)
         bases = [name for name in recent if described[name].base is None][:KEPT_BASES]
         overlays = [name for name in recent if described[name].base in {*bases, *self.in_use}][:KEPT_OVERLAYS]
-        self.delete([name for name in unused if name not in bases + overlays])
-
-    def delete(self, generations: Iterable[str]) -> None:
-        for generation in generations:
+        for generation in set(unused) - {*bases, *overlays}:
             self._server.call("DELETE", f"/{self._layout.name('state')}/_doc/{generation}", accept=(404,))
-            if indexes := self._indexes.get(generation):
-                self._server.call("DELETE", f"/{','.join(indexes)}", ignore_unavailable="true")
+            self.delete_indexes(generation)
+
+    def delete_indexes(self, generation: str) -> None:
+        """Works even on a server whose disk is full."""
+        if indexes := self._indexes.get(generation):
+            self._server.call("DELETE", f"/{','.join(indexes)}", ignore_unavailable="true")
 
 
 def _views(is_overlay: bool) -> list[tuple[str, str, dict[str, Any]]]:

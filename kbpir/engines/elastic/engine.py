@@ -1,6 +1,7 @@
 """The `Engine` calls, each as one request for whatever the cache lacks."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any
 
 import msgspec
@@ -16,7 +17,7 @@ from kbpir.engines.tables import id_hash
 from kbpir.ragged import Array, Ragged
 from kbpir.text.folding import lnrm
 
-_USUAL_NEAR_NAMES = 500
+_NEAR_NAME_LIMITS = (500, 50_000, queries.MAX_HITS)
 
 _LABEL = msgspec.msgpack.Decoder(Label)
 _SPELLINGS = msgspec.msgpack.Decoder(list[str])
@@ -26,7 +27,9 @@ class ElasticEngine:
     """Reads one generation's indexes by their own names, so a swap of aliases can't mix two."""
 
     def __init__(self, layout: Layout, manifest: Manifest) -> None:
-        self._server, self._rows = layout.server, Rows(layout, manifest.generation)
+        # Connections of its own, so that closing it disturbs no other engine of the same store.
+        self._server = copy(layout.server)
+        self._rows = Rows(Layout(self._server, layout.prefix), manifest.generation)
         self.manifest = manifest
 
     def names(self, keys: Array) -> Array:
@@ -42,8 +45,8 @@ class ElasticEngine:
     def similar_names(self, names: Sequence[str], distance: int) -> list[list[str]]:
         found: dict[str, list[str]] = {}
         pending = [name for name in dict.fromkeys(names) if name]
-        # A server sets memory aside for `size` hits, so only a name that fills the usual size gets more.
-        for limit in (_USUAL_NEAR_NAMES, queries.MAX_HITS):
+        # A server sets memory aside for `size` hits, so only a name that fills one limit gets the next.
+        for limit in _NEAR_NAME_LIMITS:
             near = self._rows.search("names", (queries.near_name(name, distance, limit) for name in pending))
             for name, hits in zip(pending, near, strict=True):
                 found[name] = [lnrm(_SPELLINGS.decode(packed_value(hit, "spellings"))[0]) for hit in hits]

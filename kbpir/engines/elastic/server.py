@@ -23,7 +23,7 @@ from kbpir.errors import ServerError
 
 Shape = TypeVar("Shape")
 
-_OLDEST = {"Elasticsearch": 8, "OpenSearch": 2}
+_OLDEST = {"Elasticsearch": (8, 0), "OpenSearch": (2, 12)}
 _IMPATIENT = 5
 """The cost in retries of a timeout, and of silence from a server that has never answered."""
 
@@ -71,19 +71,10 @@ class Server:
     def __reduce__(self) -> tuple[Any, ...]:
         return Server, (self.address, self._maker)
 
-    def call(
-        self,
-        method: str,
-        path: str,
-        body: Any = None,
-        *,
-        accept: Collection[int] = (),
-        timeout: float | None = None,
-        **parameters: Any,
-    ) -> Any:
-        """The reply's JSON. An error whose status is in `accept` gives None."""
-        reply = self.send(method, path, body, accept=accept, timeout=timeout, **parameters)
-        return None if reply.status in accept else self.decode(reply, dict[str, Any])
+    def call(self, method: str, path: str, body: Any = None, **options: Any) -> Any:
+        """Like `send`, but gives the reply's JSON, or None for an accepted error."""
+        reply = self.send(method, path, body, **options)
+        return None if reply.status >= 300 else self.decode(reply, dict[str, Any])
 
     def send(
         self,
@@ -95,7 +86,10 @@ class Server:
         timeout: float | None = None,
         **parameters: Any,
     ) -> Reply:
-        """A `body` of bytes is NDJSON; any other is encoded as JSON. Requests must be safe to repeat."""
+        """Must be safe to repeat. An error whose status is not in `accept` is raised.
+
+        A `body` of bytes is NDJSON, and any other is encoded as JSON.
+        """
         is_lines = isinstance(body, bytes)
         reply = self._connected().send(
             Request(
@@ -152,12 +146,14 @@ class Server:
     def _check_version(self, reply: Reply, is_elasticsearch: bool) -> None:
         try:
             version = msgspec.json.decode(reply.body)["version"]
-            major = int(version["number"].partition(".")[0])
+            major, minor = map(int, version["number"].split(".")[:2])
         except (msgspec.DecodeError, LookupError, TypeError, ValueError):
             raise self.error(f"is neither Elasticsearch nor OpenSearch (status {reply.status})") from None
         product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
-        if major < _OLDEST[product]:
-            raise self.error(f"is {product} {version['number']}; kbpir needs {_OLDEST[product]} or later")
+        if (major, minor) < (oldest := _OLDEST[product]):
+            raise self.error(
+                f"is {product} {version['number']}; kbpir needs {oldest[0]}.{oldest[1]} or later"
+            )
         if product == "Elasticsearch" and not is_elasticsearch:
             raise self.error("sent no X-Elastic-Product header; a proxy must pass it on")
 

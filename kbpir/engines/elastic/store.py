@@ -96,7 +96,7 @@ class ElasticStore:
         except Exception:
             # What this can't delete, or an interrupt leaves, goes in the next writer's sweep.
             with suppress(ServerError):
-                Catalogue(self.layout).delete([manifest.generation])
+                Catalogue(self.layout).delete_indexes(manifest.generation)
             raise
         # Nothing is deleted if this fails: a swap that timed out may still happen.
         Catalogue(self.layout).swap_in(manifest.generation, Generation(text, documents, replicas, base))
