@@ -38,6 +38,8 @@ class Enrichment:
         )
         self._counts: Counter[str] = Counter()
         self._unread = 0
+        """How many documents the last scan missed or put off."""
+        self._has_text = False
 
     def run(self) -> dict[str, int]:
         """Returns how many documents were WRITTEN, UP_TO_DATE and had NO_TEXT."""
@@ -52,26 +54,24 @@ class Enrichment:
                 raise self._source.server.error(
                     f"{len(edited):,} documents, such as {edited[0].id}, keep changing; the rest are enriched"
                 )
+            if self._counts[NO_TEXT] and not self._has_text:
+                raise InputError(
+                    f"{self._source.index}: no document has text in {self._source.text_field!r}; "
+                    "name the field with --text-field"
+                )
             if not self._unread:
-                return self._checked_counts()
+                return {name: max(self._counts[name], 0) for name in (WRITTEN, UP_TO_DATE, NO_TEXT)}
         raise self._source.server.error(f"{self._unread:,} documents could not be read; run again to go on")
 
-    def _checked_counts(self) -> dict[str, int]:
-        if self._counts[NO_TEXT] == self._counts.total() > 0:
-            raise InputError(
-                f"{self._source.index}: no document has text in {self._source.text_field!r}; "
-                "name the field with --text-field"
-            )
-        return {name: max(self._counts[name], 0) for name in (WRITTEN, UP_TO_DATE, NO_TEXT)}
-
     def _scan(self) -> Iterator[list[Fetched]]:
-        read = self._unread = 0
+        read = total = self._unread = 0
         with progress_bar("Enriching", None, " documents") as bar:
             for documents, total in self._source.pages(self._fields):
                 read += len(documents)
-                self._unread, bar.total = total - read, total
+                bar.total = total
                 yield documents
                 bar.update(len(documents))
+        self._unread += total - read
 
     def _enrich(self, pages: Iterable[list[Fetched]]) -> list[Fetched]:
         """Returns the documents that changed before their result was written."""
@@ -99,9 +99,13 @@ class Enrichment:
                 text = self._source.text(document)
                 stamp = self._settings.copy()
                 stamp.update((text or "").encode())
-                # A document that has lost its text loses its entities too.
-                if text is None and found is None:
+                self._has_text |= text is not None
+                if text is None and found in (None, stamp.hexdigest()):
                     self._counts[NO_TEXT] += 1
+                elif not self._has_text:
+                    # It has lost its text and must lose its entities, unless --text-field is mistyped.
+                    self._counts[NO_TEXT] += 1
+                    self._unread += 1
                 elif found == stamp.hexdigest():
                     self._counts[UP_TO_DATE] += 1
                 else:

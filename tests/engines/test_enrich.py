@@ -87,6 +87,9 @@ def test_a_rerun_does_only_what_is_out_of_date(news):
     news.put({key: {"text": text} for key, text in (TEXTS | {"x": TEXTS["Q1"]}).items()})
     news.enrich()
     assert "enriched: 0, up to date: 3" in news.enrich()
+    with pytest.raises(InputError, match="no document has text in 'txet'"):
+        news.enrich("--text-field", "txet")
+    assert news.ids() == {"Q1": ["Q1"], "Q2": ["Q2"], "x": ["Q1"]}
     for key, text in (("Q2", TEXTS["Q1"]), ("x", None)):
         news.server.call("POST", f"/{news.name}/_update/{key}", {"doc": {"text": text}}, refresh="true")
     assert "enriched: 2, up to date: 1" in news.enrich()
@@ -94,6 +97,15 @@ def test_a_rerun_does_only_what_is_out_of_date(news):
     update_index(index=news.location, delete="Q1")
     news.enrich()
     assert news.ids() == {"Q1": [], "Q2": [], "x": []}
+
+
+def test_the_first_document_loses_its_text(news):
+    news.put({key: {"text": text} for key, text in TEXTS.items()})
+    news.enrich()
+    for key, change in (("Q1", {"text": None}), ("Q2", {"tag": "moves it to the end"})):
+        news.server.call("POST", f"/{news.name}/_update/{key}", {"doc": change}, refresh="true")
+    news.enrich()
+    assert news.ids() == {"Q1": [], "Q2": ["Q2"]}
 
 
 def test_queries_inner_fields_and_routing(news):
@@ -208,9 +220,11 @@ def test_ten_thousand_documents_killed_midway(news, server_url):
             "2",
         ]
         with subprocess.Popen(command) as process:
-            assert process.wait() < 0 and midway.wait(10)
+            assert process.wait(240) < 0 and midway.wait(10)
     assert "enriched: 5,000, up to date: 5,000" in news.enrich()
     hits = news.hits()
     assert {hit["_version"] for hit in hits.values()} == {2}
     assert all(hit["_source"].pop("entities")["ids"] == [f"Q{int(key) % 2 + 1}"] for key, hit in hits.items())
-    assert json.dumps({key: hits[key]["_source"] for key in documents}) == json.dumps(documents)
+    assert [
+        key for key, one in documents.items() if json.dumps(hits[key]["_source"]) != json.dumps(one)
+    ] == []

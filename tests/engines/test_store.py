@@ -4,7 +4,6 @@ import random
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -43,6 +42,7 @@ def generations(location):
 
 def documents(location, part):
     layout = Layout.at(location)
+    layout.server.call("POST", f"/{layout.name(part)}/_refresh")
     hits = layout.server.call("POST", f"/{layout.name(part)}/_search", {"size": 2000})["hits"]["hits"]
     return [hit["_source"] for hit in hits]
 
@@ -136,13 +136,14 @@ def test_replaced_generations_are_bounded(server_location, old, new, monkeypatch
 
 
 def test_killed_rebuilds_lose_nothing(server_location, old, new, monkeypatch):
-    """The moments are spread over the part of a rebuild that works on the server."""
+    """The moments are spread over the part of a rebuild that follows its first new index."""
     monkeypatch.setenv("KBPIR_ES_KEEP_HOURS", "0")
 
     def started(source):
         command = [sys.executable, "-m", "kbpir", "index", source, "--index", server_location]
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-        assert any("Writing the search indexes" in line for line in process.stderr)
+        known, process = set(generations(server_location)), subprocess.Popen(command)
+        while process.poll() is None and known.issuperset(generations(server_location)):
+            time.sleep(0.02)
         return process
 
     build_index(new, server_location)
@@ -163,14 +164,13 @@ def test_killed_rebuilds_lose_nothing(server_location, old, new, monkeypatch):
     assert left_debris
     last = build_index(new, server_location).generation
     assert generations(server_location) == [last] * len(TABLES)
-    Layout.at(server_location).server.call("POST", f"/{Layout.at(server_location).name('state')}/_refresh")
     assert len(documents(server_location, "state")) == 1
 
 
 def test_nothing_stays_on_the_local_disk(server_location, old, tmp_path, monkeypatch):
     monkeypatch.setenv("KBPIR_WORK_DIR", str(tmp_path / "work"))
     build_index(old, server_location)
-    assert sum(path.stat().st_size for path in Path(tmp_path / "work").iterdir()) == 0
+    assert sum(path.stat().st_size for path in (tmp_path / "work").iterdir()) == 0
 
 
 def test_only_exact_names_are_deleted(server_location, old, monkeypatch):
