@@ -31,6 +31,9 @@ class _Page(Struct):
     shards: Shards = field(name="_shards")
     scroll_id: str | None = field(default=None, name="_scroll_id")
 
+    def fault(self) -> str | None:
+        return "timed out" if self.timed_out else self.shards.fault()
+
 
 class Page(NamedTuple):
     documents: list[Fetched]
@@ -66,19 +69,16 @@ class Source:
         reply = self.server.send("POST", f"{self.path}/_search", body, scroll=_KEEP_ALIVE)
         page = self.server.decode(reply, _Page)
         total = page.hits.total["value"]
-        try:
-            while True:
-                if fault := page.shards.fault() or (page.timed_out and "timed out"):
-                    raise self.server.error(f"reading {self.index} failed: {fault}; run again to go on")
-                if not page.hits.hits:
-                    return
-                yield Page(page.hits.hits, total)
-                more = {"scroll": _KEEP_ALIVE, "scroll_id": page.scroll_id}
-                page = self.server.decode(self.server.send("POST", "/_search/scroll", more), _Page)
-        finally:
-            # The server drops it by itself in a while.
-            with suppress(ServerError):
-                self.server.send("DELETE", "/_search/scroll", {"scroll_id": [page.scroll_id]}, accept=(404,))
+        while not (fault := page.fault()) and page.hits.hits:
+            yield Page(page.hits.hits, total)
+            more = {"scroll": _KEEP_ALIVE, "scroll_id": page.scroll_id}
+            page = self.server.decode(self.server.send("POST", "/_search/scroll", more), _Page)
+        if fault:
+            raise self.server.error(f"reading {self.index} failed: {fault}; run again to go on")
+        # Not in a `finally`, which could run as Python exits and then wait forever for a connection.
+        # The server drops an abandoned scroll by itself.
+        with suppress(ServerError):
+            self.server.send("DELETE", "/_search/scroll", {"scroll_id": [page.scroll_id]}, accept=(404,))
 
     def reread(self, documents: list[Fetched], fields: list[str]) -> list[Fetched]:
         """As they are now, less those that have been deleted."""

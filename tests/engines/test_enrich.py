@@ -14,8 +14,9 @@ from kbpir.cli.app import make_app
 from kbpir.engines.elastic.batches import lines, write_many
 from kbpir.engines.elastic.layout import Layout
 from kbpir.errors import InputError
-from tests.engines.relay import Relay, serving
+from tests.engines.relay import Relay, error, serving
 from tests.engines.world import write_kb
+from tests.wikis import run_kbpir
 
 TEXTS = {"Q1": "Yesterday Mara Quill sailed.", "Q2": "Fog lay over Saltmarsh today."}
 
@@ -182,6 +183,16 @@ def test_a_page_whose_reply_is_lost_is_read_again(news, relay):
     relay.meddle = lose_first
     assert "enriched: 600, up to date: 0," in news.enrich(index=relay.location)
     assert {hit["_version"] for hit in news.hits().values()} == {2}
+
+
+def test_a_failure_midway_ends_the_command(news, relay):
+    news.put({str(number): {"text": TEXTS["Q1"]} for number in range(1600)})
+    relay.meddle = lambda request, forward: (
+        error(403, "security_exception", "no writing") if "_bulk" in request.target else forward(request)
+    )
+    done = run_kbpir("enrich", news.name, "--index", relay.location, "-m", "dictionary", "-j", "1")
+    assert done.returncode == 1
+    assert done.stderr.endswith("was refused (status 403: security_exception: no writing)\n")
 
 
 def test_ten_thousand_documents_killed_midway(news, server_url):
