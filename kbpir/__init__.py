@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kbpir.options import LinkOptions
     from kbpir.results import Candidate, Link, LinkedDocument
     from kbpir.sources.records import Columns
+    from kbpir.training.adapt import train_model
 
 __all__ = [
     "Candidate",
@@ -24,6 +25,7 @@ __all__ = [
     "Linker",
     "Mention",
     "build_index",
+    "train_model",
     "update_index",
 ]
 
@@ -39,6 +41,7 @@ _HOMES = {
     "Linker": "linking.linker",
     "Mention": "documents",
     "build_index": "indexing.build",
+    "train_model": "training.adapt",
     "update_index": "indexing.update",
 }
 

@@ -9,6 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
+_CACHED_VALUES = 50_000
+
 
 def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
@@ -26,7 +28,13 @@ def find_sorted(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     """Where each wanted value stands in `ordered`, and whether it is there at all."""
     if not len(ordered):
         return np.zeros(len(wanted), np.int64), np.zeros(len(wanted), bool)
-    places = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    if len(ordered) > _CACHED_VALUES:
+        # Searching in order keeps to one part of memory at a time, which repays the sort.
+        order, places = wanted.argsort(), np.empty(len(wanted), np.intp)
+        places[order] = ordered.searchsorted(wanted[order])
+    else:
+        places = ordered.searchsorted(wanted)
+    np.minimum(places, len(ordered) - 1, out=places)
     return places, ordered[places] == wanted
 
 

@@ -7,6 +7,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.servers"]
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -22,3 +24,12 @@ def data():
     if not folder.is_dir():
         missing(f"no benchmark data in {folder}; set KBPIR_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_settings(tmp_path_factory):
+    """Tests neither read the user's index nor write to their cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("KBPIR_INDEX", raising=False)
+        patch.setenv("KBPIR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -9,7 +9,8 @@ from xml.sax.saxutils import escape, quoteattr
 def dump_xml(pages, language="en"):
     """`pages` maps a title to its wikitext; "#REDIRECT [[Target]]" makes a redirect."""
     parts = [
-        f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" version="0.10" xml:lang="{language}">\n'
+        f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/" version="0.10" '
+        f'xml:lang="{language}">\n'
         f"<siteinfo><base>https://{language}.wikipedia.org/wiki/Main_Page</base><case>first-letter</case>\n"
         '<namespaces><namespace key="0"/><namespace key="6">File</namespace>'
         '<namespace key="14">Category</namespace></namespaces></siteinfo>\n'

@@ -46,6 +46,7 @@ class Category(IntEnum):
     PLACE = 3
     WORK = 4
     EVENT = 5
+    TEAM = 6
 
 
 class Evidence(IntFlag):
@@ -69,8 +70,8 @@ class Evidence(IntFlag):
     """The whole name in another order or script: "Smith, John", a transliteration."""
     INITIALS = 4096
     """As in "J. Smith"."""
-    RELATED = 8192
-    """Another word for it, such as a demonym."""
+    PART = 8192
+    """A team's town or nickname, or the first word of a company's name."""
     FROM_KB = 32768
     """The KB says so rather than Wikipedia. Such senses are rows of their own, which an update withdraws."""
 
@@ -82,7 +83,7 @@ GUESSED = (
     | Evidence.SHORTENED
     | Evidence.REWRITTEN
     | Evidence.INITIALS
-    | Evidence.RELATED
+    | Evidence.PART
 )
 """Evidence that kbpir derives itself. The papers' name repository has none of it."""
 

@@ -27,7 +27,8 @@ from kbpir.engines.schema import (
     Record,
     Variant,
 )
-from kbpir.ragged import Array, Ragged, find_sorted
+from kbpir.ragged import Array, Ragged, find_sorted, offsets_of, ranges
+from kbpir.text.postings import posting_terms
 
 MANIFEST_FILE = "manifest.json"
 SIZES_FILE = "sizes.json"
@@ -88,7 +89,17 @@ def record_sizes(folder: Path) -> None:
 
 
 def unpack_block(block: Array | bytes, item_type: Any) -> Any:
-    return msgspec.msgpack.decode(zstandard.decompress(memoryview(block)), type=list[item_type])
+    return msgspec.msgpack.decode(zstandard.decompress(bytes(block)), type=list[item_type])
+
+
+def unpack_label(packed: str) -> Label:
+    """A page is its own id, so an absent one stores only its title, and an article that and a Wikidata id."""
+    if LABEL_SEPARATOR not in packed:
+        return Label(packed, packed, "", "", "")
+    fields = packed.split(LABEL_SEPARATOR)
+    if len(fields) == 2:
+        return Label(fields[0], fields[0], "", fields[0], fields[1])
+    return Label(*fields)
 
 
 class RecordReader:
@@ -186,15 +197,7 @@ class Tables:
     def labels(self, numbers: Array) -> list[Label]:
         packed = self._labels.take(numbers)
         content, bounds = packed.values.tobytes(), packed.offsets.tolist()
-        labels = []
-        for start, end in pairwise(bounds):
-            title, *rest = content[start:end].decode().split(LABEL_SEPARATOR)
-            if len(rest) == 4:
-                labels.append(Label(rest[0], title, *rest[1:]))
-            else:
-                # A page is its own id. An article has one more field than an absent page: its Wikidata id.
-                labels.append(Label(title, title, "", title if rest else "", rest[0] if rest else ""))
-        return labels
+        return [unpack_label(content[start:end].decode()) for start, end in pairwise(bounds)]
 
     def records(self, numbers: Array) -> list[Record]:
         try:
@@ -213,7 +216,15 @@ class Tables:
         return self._in_links.take(numbers, limit)
 
     def link_contexts(self, numbers: Array, limit: int = MAX_CONTEXTS) -> Ragged:
-        return self._contexts.take(numbers, limit)
+        """Only those in prose are stored. A link in a list or infobox has its page's first words instead."""
+        links = self._in_links.take(numbers, min(limit, MAX_CONTEXTS))
+        in_prose, half = links.values["start"] >= 0, CONTEXT_TERMS // 2
+        contexts = np.zeros((len(in_prose), CONTEXT_TERMS), np.uint32)
+        contexts[in_prose] = self._contexts.take(numbers, np.diff(offsets_of(in_prose)[links.offsets])).values
+        openings = self._vectors.take(links.values["source"][~in_prose], half)
+        places = ranges(np.flatnonzero(~in_prose) * CONTEXT_TERMS + half, openings.lengths)
+        contexts.ravel()[places] = posting_terms(openings.values)
+        return Ragged(contexts, links.offsets)
 
     def variants(self) -> Iterator[Variant]:
         """By entity, then spelling. Only a freshly built folder has them."""

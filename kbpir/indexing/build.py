@@ -3,12 +3,14 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
 from kbpir.engines.locations import Location, store_at
 from kbpir.engines.manifest import LinkTo, Manifest
-from kbpir.errors import InputError
+from kbpir.engines.protocol import Store
+from kbpir.errors import InputError, KbpirError
 from kbpir.indexing.assembly import Recipe, assemble, seal
 from kbpir.parallel import available_cores
 from kbpir.sources.discover import find_sources
@@ -47,16 +49,27 @@ def build_index(
     site = _site(found, language, has_kb)
     recipe = Recipe(found, site, link_to if has_kb else "all", free_text, jobs or available_cores())
     store = store_at(index, shards, replicas)
-    with store.writing() as work:
+    with writing(store) as work:
         tables, manifest = assemble(work, recipe, kb_entries(found, columns))
         if not manifest.target_count or (has_kb and "KB entries" not in manifest.counts):
             empty = ", ".join(str(source.path) for source in found if source.kind in KB_KINDS or not has_kb)
             raise InputError(f"{empty}: no entries or articles to link to")
         seal(tables, manifest)
-        _log.info("Writing the search indexes")
         store.publish(tables, recipe.jobs)
     report_omissions(manifest)
     return manifest
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[Path]:
+    """The store's work folder, named in errors such as a full disk's, which name no file themselves."""
+    with store.writing() as work:
+        try:
+            yield work
+        except OSError as error:
+            if error.filename or not error.errno:
+                raise
+            raise KbpirError(f"{work}: {os.strerror(error.errno)}; the index is unchanged") from None
 
 
 def as_sources(sources: PathLike | Iterable[PathLike]) -> list[Source]:

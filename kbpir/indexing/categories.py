@@ -3,7 +3,7 @@
 import re
 
 from kbpir.engines.schema import Category
-from kbpir.text.names import without_legal_form
+from kbpir.text.names import unqualified, without_legal_form
 
 _NOUNS = {
     Category.PERSON: """activist actor actress architect artist astronaut athlete author biography bishop
@@ -16,9 +16,10 @@ _NOUNS = {
         swimmer wrestler writer""",
     Category.ORGANISATION: """agency airline association band bank body brand business chain channel charity
         club college committee company conglomerate cooperative corporation council department federation
-        firm foundation franchise group institute institution label league manufacturer network newspaper
-        org organisation organization party publisher retailer school society studio subsidiary team union
+        firm foundation group institute institution label league manufacturer network newspaper
+        org organisation organization party publisher retailer school society studio subsidiary union
         university""",
+    Category.TEAM: "team",
     Category.PLACE: """airport area arena borough bridge building capital castle city commune community
         continent country county district gpe island lake loc location mountain municipality nation
         neighborhood neighbourhood park place prefecture province region republic river settlement stadium
@@ -35,6 +36,8 @@ _PHRASE_ENDS = frozenset(
 )
 # Dates of birth and death read alike in most languages.
 _LIFE_DATES = re.compile(r"[(;] ?(?:born |[^()]{0,40}[^\d(]\d{3,4} ?[-–—] [^()]{3,40}\d{3,4} ?\))")
+_EDITION = re.compile(r"^\d{4}(?:–\d+)? | at the \d{4}")
+_SPORT = re.compile("ball|soccer|rugby|cricket|hockey|sport|professional")
 _PRONOUN = re.compile(r"\. (?:He|She|His|Her) ")
 
 
@@ -42,7 +45,18 @@ def categorise(name: str, stated_type: str, text: str) -> Category:
     """`stated_type` is a KB's type or an infobox's name."""
     if stated_type and (category := _last_noun(stated_type)):
         return category
-    lead = text[:400]
+    plain, lead = unqualified(name), text[:400]
+    if plain != name and (category := _last_noun(name[len(plain) + 2 : -1])):
+        return category
+    if _EDITION.search(plain):
+        return Category.EVENT
+    if (
+        lead.startswith(("A ", "An "))
+        or plain.startswith(("List of", "History of"))
+        or f" {plain.lower()} " in lead
+    ):
+        # It is about a kind of thing, whatever nouns define it.
+        return Category.UNKNOWN
     if definition := _DEFINITION.search(lead):
         if _LIFE_DATES.search(lead, 0, definition.start()):
             return Category.PERSON
@@ -62,5 +76,6 @@ def _last_noun(phrase: str) -> Category:
     for word in phrase.lower().replace(",", " ").replace("-", " ").split():
         if word in _PHRASE_ENDS or (category and word.endswith("ed")):
             break
-        category = _CATEGORIES.get(word, category)
+        is_sports_club = word in ("club", "franchise") and _SPORT.search(phrase)
+        category = Category.TEAM if is_sports_club else _CATEGORIES.get(word, category)
     return category

@@ -30,11 +30,15 @@ def load_outside_anchors(database: Database, path: Path | None, capital_titles: 
         database.insert("outside_anchors", {"title": canonical, "links": counts} | name_columns(anchors))
 
 
+def absent_page_name(title: str) -> str:
+    return unqualified(title).partition(", ")[0]
+
+
 def name_absent_pages(database: Database) -> None:
     """Makes `absent_names`. That a page of this name is missed is evidence for NIL."""
     database.run("CREATE TABLE absent_names (entity UINTEGER, spelling VARCHAR, key UBIGINT, form UINTEGER)")
     for batch in database.batches(f"SELECT entity, page FROM entities WHERE kind = {Kind.ABSENT:d}"):
-        plain = [unqualified(title) for title in batch["page"].to_pylist()]
+        plain = [absent_page_name(title) for title in batch["page"].to_pylist()]
         database.insert("absent_names", {"entity": batch["entity"]} | name_columns(plain))
 
 
@@ -42,7 +46,7 @@ def gather_senses(database: Database) -> None:
     most = np.iinfo(np.uint32).max
     database.run(f"""
         CREATE TABLE senses AS
-        SELECT key, form, entity, evidence >= {Evidence.FROM_KB:d} AS from_kb, min(spelling) AS spelling,
+        SELECT key, form, entity, evidence >= {Evidence.FROM_KB:d} AS from_kb, spelling,
             sum(links)::UINTEGER AS links, least(sum(external_links), {most})::UINTEGER AS external_links,
             bit_or(evidence)::USMALLINT AS evidence
         FROM (
@@ -60,7 +64,7 @@ def gather_senses(database: Database) -> None:
             UNION ALL
             SELECT key, form, entity, spelling, 0, 0, {Evidence.SHORTENED:d} FROM absent_names
         ) found
-        WHERE spelling <> '' GROUP BY key, form, entity, found.evidence >= {Evidence.FROM_KB:d}
+        WHERE spelling <> '' GROUP BY key, form, spelling, entity, found.evidence >= {Evidence.FROM_KB:d}
     """)
 
 

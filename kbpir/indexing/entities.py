@@ -143,7 +143,7 @@ def write_labels(database: Database, tables: Path) -> None:
     with RaggedWriter(tables, "labels") as labels:
         for batch in database.batches(f"""
             SELECT entity, entry_slot, article_slot, id, kind = {Kind.TARGET:d} AS is_target, encode(CASE
-                WHEN entry_slot >= 0 THEN concat_ws({separator}, {name}, {entry_id}, {entry_type},
+                WHEN entry_slot >= 0 THEN concat_ws({separator}, {entry_id}, {name}, {entry_type},
                     CASE WHEN article_slot >= 0 THEN page ELSE '' END, coalesce(wikidata, ''))
                 ELSE concat_ws({separator}, page, wikidata) END) AS label
             FROM entities ORDER BY entity

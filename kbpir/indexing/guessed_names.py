@@ -1,5 +1,6 @@
 """Names that nobody stated but that writers use: surnames, acronyms, shortened and reordered forms."""
 
+import re
 from collections.abc import Iterator
 
 from unidecode import unidecode
@@ -12,6 +13,16 @@ Guess = tuple[str, int]
 
 _SURNAME, _GIVEN_NAME, _ACRONYM = int(Evidence.SURNAME), int(Evidence.GIVEN_NAME), int(Evidence.ACRONYM)
 _SHORTENED, _REWRITTEN, _INITIALS = int(Evidence.SHORTENED), int(Evidence.REWRITTEN), int(Evidence.INITIALS)
+# "Pachomius the Great", "Catherine of Aragon".
+_STYLED = re.compile(r"(\w+) (?:the|of) ")
+_INSTITUTION = re.compile(r"(University|College) of (\w+(?: \w+)?)|(\w+(?: \w+)?) (University|College)")
+_GENERIC_END = re.compile(
+    r"(.+) (?:University|Group|Holdings?|International|Industries|Technologies|Party|F\.?C\.?|language|City)"
+)
+# The capitalised words of "Boston Red Sox", "FC Porto" or "Wales national rugby team".
+_TEAM = re.compile(r"(?:[A-Z.]{2,6} )?((?:[^\W\da-z][^\WA-Z][\w.'-]* ?){1,4})")
+_PART = int(Evidence.PART)
+_MAYBE_COMPANY = (Category.ORGANISATION, Category.UNKNOWN)
 _MAYBE_PERSON = (Category.PERSON, Category.UNKNOWN)
 
 
@@ -21,6 +32,10 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         yield plain, _REWRITTEN
     if " " not in name:
         return
+    if category == Category.TEAM and (team := _TEAM.match(name)):
+        parts = team[1].split()
+        for cut in range(max(len(parts) - 2, 1), len(parts) + 1):
+            yield from ((" ".join(side), _PART) for side in (parts[:cut], parts[cut:]) if side)
     if category != Category.PERSON and (short := without_legal_form(name)) != name:
         yield short, _SHORTENED
         name, category = short, Category.ORGANISATION
@@ -36,8 +51,17 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         yield name, _SHORTENED
     elif category in _MAYBE_PERSON and (parts := personal_parts(name)):
         yield from _personal_names(parts, category == Category.PERSON, from_kb)
+    if category == Category.PERSON and (styled := _STYLED.match(name)):
+        yield styled[1], _SURNAME
     if category != Category.PERSON:
-        yield from _acronym(name)
+        yield from _acronym(name, from_kb)
+    if from_kb and (institution := _INSTITUTION.fullmatch(name)):
+        kind, place, before, after = institution.groups()
+        yield f"{place} {kind}" if kind else f"{after} of {before}", _REWRITTEN
+    if from_kb and category in _MAYBE_COMPANY and " " in name and name[0].isupper():
+        yield name.partition(" ")[0], _PART
+    if from_kb and (head := _GENERIC_END.fullmatch(name)):
+        yield head[1], _SHORTENED
     if from_kb and " & " in name:
         yield name.replace(" & ", " and "), _REWRITTEN
 
@@ -60,9 +84,10 @@ def _personal_names(parts: list[str], is_person: bool, from_kb: bool) -> Iterato
             yield f"{first} {parts[1][0]}. {last}", _SHORTENED
 
 
-def _acronym(name: str) -> Iterator[Guess]:
+def _acronym(name: str, from_kb: bool) -> Iterator[Guess]:
     parts = name.replace("-", " ").split()
-    if 3 <= len(parts) <= 9 and parts[0][0].isupper() and parts[-1][0].isupper() and "," not in name:
+    shortest = 2 if from_kb else 3
+    if shortest <= len(parts) <= 9 and parts[0][0].isupper() and parts[-1][0].isupper():
         initials = "".join([part[0] for part in parts if part[0].isupper()])
-        if len(initials) >= 3:
+        if len(initials) >= shortest:
             yield initials, _ACRONYM

@@ -32,6 +32,7 @@ def write_link_graph(database: Database, tables: Path, entity_count: int) -> Non
             columns = {name: batch[name].to_numpy()[kept.values] for name in IN_LINK.fields or ()}
             in_links.add(structured(IN_LINK, len(kept.values), **columns), kept.lengths)
             kept = links.take(np.arange(len(links)), MAX_CONTEXTS)
+            kept = kept.where(batch["start"].to_numpy()[kept.values] >= 0)
             pairs = np.column_stack([batch[name].to_numpy()[kept.values] for name in _CONTEXT_COLUMNS])
             contexts.add(pairs.view(np.uint32), kept.lengths)
             written += len(links)

@@ -29,7 +29,7 @@ Item = Page | Entry | Skipped
 MAX_NAME_LENGTH = 500
 MAX_NAMED_FAULTS = 100
 
-_BLOCK_CHARACTERS = 96_000
+_BLOCK_CHARACTERS = 192_000
 _PAGE_COLUMNS = {
     "title": pa.string(), "redirect": pa.string(), "is_disambiguation": pa.bool_(), "id": pa.int64(),
 
@@ -166,11 +166,11 @@ class PartWriter:
         links = [link for page_links in self._links for link in page_links]
         targets, anchors, *span = zip(*links, strict=True) if links else ((), (), (), ())
         starts, ends = np.array(span, np.int32).reshape(2, -1)
-        link_counts = np.fromiter(map(len, self._links), np.int64, len(texts))
-        link_bounds, link_slots = offsets_of(link_counts), np.repeat(np.arange(len(texts)), link_counts)
-        # In `indexed_text` the prose follows the title and an empty description. A link outside the prose
-        # is put at the very start, so that its context is the title.
-        shifts = (np.fromiter(map(len, self._titles), np.int64, len(texts)) + 2)[link_slots] * (starts >= 0)
+        link_slots = np.repeat(np.arange(len(texts)), [len(page_links) for page_links in self._links])
+        in_prose = np.flatnonzero(starts >= 0)
+        prose_bounds = link_slots[in_prose].searchsorted(np.arange(len(texts) + 1))
+        # In `indexed_text` the prose follows the title and an empty description.
+        shifts = (np.fromiter(map(len, self._titles), np.int64, len(texts)) + 2)[link_slots]
         contexts = np.zeros((len(links), CONTEXT_TERMS), np.uint32)
         lengths, term_counts = np.zeros(len(texts), np.uint32), np.zeros(len(texts), np.uint32)
         cased_terms = [np.zeros(0, np.uint32)]
@@ -181,8 +181,8 @@ class PartWriter:
                 file.write(vectors.values.data)
                 lengths[group], term_counts[group] = analysis.lengths, vectors.lengths
                 cased_terms.append(analysis.cased_terms())
-                its = slice(link_bounds[group.start], link_bounds[group.stop])
-                spans = np.maximum(starts[its], 0) + shifts[its], np.maximum(ends[its], 0) + shifts[its]
+                its = in_prose[prose_bounds[group.start] : prose_bounds[group.stop]]
+                spans = starts[its] + shifts[its], ends[its] + shifts[its]
                 contexts[its] = analysis.contexts(link_slots[its] - group.start, *spans)
         self._write_slots(lengths, term_counts)
         counts = (column.astype(np.uint32) for column in count_cases(np.concatenate(cased_terms)))

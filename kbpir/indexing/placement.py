@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import Evidence, Kind
 from kbpir.errors import InputError
+from kbpir.indexing.dictionary import absent_page_name
 from kbpir.sources.records import Entry
 from kbpir.sources.wiki.titles import canonical_title
 from kbpir.text.folding import form_code
-from kbpir.text.names import unqualified
 from kbpir.text.tokens import name_keys
 
 
@@ -114,8 +114,9 @@ class Placement:
 
 def _find_pages(base: Engine, titles: Sequence[str]) -> list[tuple[int | None, int, bool]]:
     """For each title: the entity of its cluster, its kind, and whether a KB entry stands for it."""
-    # An absent page is filed under its title less the qualifier.
-    senses = base.senses(name_keys(titles)).joined(base.senses(name_keys(list(map(unqualified, titles)))))
+    senses = base.senses(name_keys(titles)).joined(
+        base.senses(name_keys(list(map(absent_page_name, titles))))
+    )
     senses = senses.where(senses.values["evidence"] < Evidence.FROM_KB)
     numbers = np.unique(senses.values["entity"])
     labels = dict(zip(numbers.tolist(), base.labels(numbers), strict=True))

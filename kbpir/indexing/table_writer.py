@@ -26,7 +26,7 @@ def structured(dtype: np.dtype[Any], size: int, **columns: Array) -> Array:
 
 class BlockPacker:
     def __init__(self) -> None:
-        self._compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
+        self._compressor = zstandard.ZstdCompressor(level=4, write_checksum=True)
 
     def pack(self, items: Sequence[Any]) -> bytes:
         return self._compressor.compress(msgspec.msgpack.encode(items))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kbpir.engines.schema import WORD, indexed_text
-from kbpir.engines.tables import LABEL_SEPARATOR, RecordReader, map_file, map_ragged, map_table
+from kbpir.engines.tables import RecordReader, map_file, map_ragged, map_table, unpack_label
 from kbpir.indexing.analysis import Analysis, text_groups
 from kbpir.indexing.database import Database
 from kbpir.indexing.parts import Part, part_file
@@ -69,7 +69,7 @@ def _gather_vectors(
     if not len(paired):
         return vectors, paired, paired
     labels = map_ragged(tables, "labels").take(first + paired)
-    titles = (label.tobytes().decode().partition(LABEL_SEPARATOR)[0] for label in labels)
+    titles = (unpack_label(label.tobytes().decode()).title for label in labels)
     texts = list(map(indexed_text, titles, RecordReader(tables).read(first + paired)))
     rows: list[Array] = [np.zeros(0, np.uint32)] * len(slots)
     lengths = np.zeros(len(paired), np.int64)

@@ -12,7 +12,7 @@ from kbpir.engines.protocol import Engine
 from kbpir.engines.tables import Tables
 from kbpir.errors import InputError
 from kbpir.indexing.assembly import Recipe, assemble, seal
-from kbpir.indexing.build import KB_KINDS, PathLike, as_sources, kb_entries, report_omissions
+from kbpir.indexing.build import KB_KINDS, PathLike, as_sources, kb_entries, report_omissions, writing
 from kbpir.indexing.entities import duplicate_id
 from kbpir.indexing.parts import Item
 from kbpir.indexing.placement import Placement
@@ -42,7 +42,7 @@ def update_index(
     store = store_at(index)
     # Fails where there is no index, before `writing` would create a place for one.
     store.version()
-    with store.writing() as work, ExitStack() as engines:
+    with writing(store) as work, ExitStack() as engines:
         base, overlay = (engine and engines.enter_context(closing(engine)) for engine in store.open())
         assert base is not None
         placement = Placement(base, overlay)

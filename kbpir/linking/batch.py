@@ -71,6 +71,8 @@ class Answer(Struct, frozen=True):
     """Confidence in the final answer, from 0 to 1."""
     candidates: Sequence[Scored] = ()
     """Best first. Needed only with the `top` or `explain` option."""
+    fullest_name: str = ""
+    """A longer name for the same thing in the document, by which a NIL is clustered."""
 
 
 Mentions = Sequence[Sequence[Mention]]

@@ -1,6 +1,7 @@
 """One batch of documents, from text to results."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from kbpir.linking.batch import NIL, Answer, Batch, Scored
 from kbpir.linking.detection.detector import detect_mentions
 from kbpir.linking.entries import article_url, check_fields, chosen_fields
 from kbpir.linking.methods import make_method
-from kbpir.linking.nil_clusters import cluster_keys
+from kbpir.linking.nil_clusters import cluster_key
 from kbpir.linking.ranker.model import load_model
 from kbpir.options import LinkOptions
 from kbpir.results import Candidate, Link, LinkedDocument
@@ -64,6 +65,7 @@ class _LinkWriter:
 
     def __init__(self, engine: Engine, options: LinkOptions, answers: Sequence[Sequence[Answer]]) -> None:
         self._options = options
+        self._cluster_key = cache(cluster_key)
         self._lists_candidates = options.explain or options.top > 0
         winners = {answer.entity for row in answers for answer in row} - {NIL}
         listed = (
@@ -81,17 +83,11 @@ class _LinkWriter:
         self._fields = chosen_fields(engine, linked, options.fields)
 
     def links(self, mentions: Sequence[Mention], answers: Sequence[Answer]) -> tuple[Link, ...]:
-        least = self._options.min_score
-        is_nil = [answer.entity not in self._targets or answer.score < least for answer in answers]
-        nils = [
-            (m.name, self._outside_page(a))
-            for m, a, nil in zip(mentions, answers, is_nil, strict=True)
-            if nil
-        ]
-        clusters = iter(cluster_keys(nils))
-        links = []
-        for mention, answer, nil in zip(mentions, answers, is_nil, strict=True):
+        least, links = self._options.min_score, []
+        for mention, answer in zip(mentions, answers, strict=True):
+            nil = answer.entity not in self._targets or answer.score < least
             candidates = tuple(map(self._candidate, self._listed(answer))) if self._lists_candidates else None
+            place = mention.start, mention.end, mention.name
             if nil:
                 # A link withheld by `min_score` becomes a NIL, which is as likely as that link is not.
                 score = 1 - answer.score if answer.entity in self._targets else answer.score
@@ -99,18 +95,20 @@ class _LinkWriter:
             else:
                 score, url, fields = answer.score, self._urls[answer.entity], self._fields.get(answer.entity)
                 entity, title, _, _, wikidata = self._labels[answer.entity]
+            cluster = self._cluster(mention, answer) if nil else None
             links.append(
                 Link(
-                    mention.start, mention.end, mention.name, entity, title, round(score, _DIGITS),
-                    next(clusters) if nil else None, url, wikidata or None, mention.query, candidates, fields,
-                    mention.extra,
+                    *place, entity, title, round(score, _DIGITS), cluster, url, wikidata or None,
+                    mention.query, candidates, fields, mention.extra,
                 )
             )  # fmt: skip
         return tuple(links)
 
-    def _outside_page(self, answer: Answer) -> str | None:
+    def _cluster(self, mention: Mention, answer: Answer) -> str:
         is_page = self._kinds.get(answer.entity) in (Kind.OUTSIDE, Kind.ABSENT)
-        return self._labels[answer.entity].title if is_page else None
+        return self._cluster_key(
+            self._labels[answer.entity].title if is_page else answer.fullest_name or mention.name
+        )
 
     def _listed(self, answer: Answer) -> Sequence[Scored]:
         return answer.candidates[: self._options.top or None]

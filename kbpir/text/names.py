@@ -12,6 +12,11 @@ _LEGAL_FORMS = frozenset(
 _WORDLIKE_LEGAL_FORMS = frozenset(("As", "as", "Spa", "spa", "Se", "se", "Sa", "sa"))
 _GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv", "junior", "senior"))
 PARTICLES = frozenset("""al bin da de del della den der di dos du el ibn la le ten ter van von zu""".split())
+HONORIFICS = frozenset(
+    """admiral bishop captain chairman chancellor coach colonel dame doctor dr general gov governor judge
+    justice lady lord madam mayor minister miss mr mrs ms officer president prof professor rep representative
+    rev secretary sen senator sir spokesman spokeswoman""".split()
+)
 _MOST_ACRONYM_WORDS = 10
 _TURNED = re.compile(r"([^,]+), *([^,]+)")
 
@@ -49,7 +54,7 @@ def personal_parts(name: str) -> list[str]:
 
 
 def acronyms(name: str) -> list[str]:
-    """ "Department of Energy" gives "DE" and "DoE"; a name in lower case gives its longer words' initials too."""
+    """ "Department of Energy" gives "DE" and "DoE". In lower case, long words count as capitalised."""
     parts = name.replace("-", " ").split()
     if not 2 <= len(parts) <= _MOST_ACRONYM_WORDS:
         return []

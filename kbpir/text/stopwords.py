@@ -29,7 +29,7 @@ _STOP_WORDS = {
     "pt": """a ao aos as com como da das de do dos e em foi mais na nas no nos o os ou para pela pelo por que
         se seu sua um uma""",
 }
-_SIEVE_SIZE = 1 << 16
+_SIEVE_SIZE = 1 << 12
 
 
 @cache
@@ -45,9 +45,9 @@ def content_words(text: str, language: str) -> list[str]:
 
 
 @cache
-def _sieve(language: str) -> Array:
-    """The stop terms by their low bits, in the smallest table where no two share a slot."""
-    terms, size = word_terms(sorted(stop_words(language))), _SIEVE_SIZE
+def _sieve(listed: frozenset[str]) -> Array:
+    """The words' terms by their low bits, in the smallest table where no two share a slot."""
+    terms, size = word_terms(sorted(listed)), _SIEVE_SIZE
     while len(set((terms % size).tolist())) < len(terms):
         size *= 2
     table = np.full(size, 0xFFFFFFFF, np.uint32)
@@ -55,6 +55,10 @@ def _sieve(language: str) -> Array:
     return table
 
 
-def is_stop(terms: Array, language: str) -> Array:
-    table = _sieve(language)
+def is_among(terms: Array, listed: frozenset[str]) -> Array:
+    table = _sieve(listed)
     return table.take(terms & np.uint32(len(table) - 1)) == terms
+
+
+def is_stop(terms: Array, language: str) -> Array:
+    return is_among(terms, stop_words(language))

@@ -13,11 +13,14 @@ from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.network import Features
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.ranking import Ranking, Rows
-from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.reading import NAMELIKE, Reading
 from kbpir.ragged import Array, Ragged, offsets_of, ranges
-from kbpir.text.tokens import SHAPE_DIGIT, SHAPE_LOWER, join_texts
+from kbpir.text.tokens import SHAPE_CAPITAL, SHAPE_DIGIT, SHAPE_LOWER, join_texts
 from kbpir.training.fitting import Choices
 from kbpir.training.link_lessons import Lesson
+
+_DOUBTFUL_WEIGHT = _UNMARKED_WEIGHT = 0.3
+_ALWAYS_CAPITALISED = 0.9
 
 
 class RankingExamples(NamedTuple):
@@ -41,14 +44,33 @@ def ranking_examples(lesson: Lesson, model: Model) -> RankingExamples:
         reading, [labelled.mentions for labelled in lesson.texts], detect_mentions(batch, model)
     )
     ranking = Ranking(reading, queries)
-    entities = np.array([entity for labelled in lesson.texts for entity in labelled.entities], np.int64)
+    entities = np.array(
+        [ranking.twins.get(e, e) for labelled in lesson.texts for e in labelled.entities], np.int64
+    )
     labels, counts = np.unique(queries.of_mentions << 32 | entities - NIL, return_counts=True)
+    # A name without candidates teaches nothing.
+    has_choice = np.diff(ranking.rows.offsets)[labels >> 32] > 1
+    labels, counts = labels[has_choice], counts[has_choice]
     chosen = Ragged.ranges(ranking.rows.offsets, labels >> 32)
     meant, offered = ((labels & 0xFFFFFFFF) + NIL)[chosen.rows], ranking.entities[chosen.values]
     # A plain NIL is answered by any row that is no target. An entity that was not found is NIL's to claim.
     right = np.where(meant == NIL, ~ranking.is_target[chosen.values], meant == offered)
+    # A link to an absent page of the very name may be to a redirect that the dump lacks: it says little.
+    is_doubtful = (
+        np.bincount(
+            chosen.rows,
+            right
+            & (meant != NIL)
+            & (ranking.rows.local["title/absent and the name"][chosen.values] > 0)
+            & (offered != NIL),
+            len(chosen),
+        )
+        > 0
+    )
     right[chosen.offsets[:-1]] |= np.bincount(chosen.rows, right, len(chosen)) == 0
-    return RankingExamples(ranking.rows, chosen, right, np.sqrt(counts))
+    return RankingExamples(
+        ranking.rows, chosen, right, np.sqrt(counts) * np.where(is_doubtful, _DOUBTFUL_WEIGHT, 1)
+    )
 
 
 def span_examples(lesson: Lesson, lexicon: Lexicon, is_complete: bool) -> Choices:
@@ -68,6 +90,7 @@ def span_examples(lesson: Lesson, lexicon: Lexicon, is_complete: bool) -> Choice
     shapes = cased.shapes if len(cased) == len(tokens) else tokens.shapes
     is_everyday = reading.starts_sentence & (reading.capital_share < 0.4)
     is_proper = (shapes != SHAPE_LOWER) & (shapes != SHAPE_DIGIT) & ~is_everyday & ~batch.is_stop
+    is_proper |= (shapes == SHAPE_CAPITAL) & spans.continues_initials[:-1]
     proper = offsets_of(is_proper)
 
     def could_be_name(start: Array, end: Array) -> Array:
@@ -85,13 +108,24 @@ def span_examples(lesson: Lesson, lexicon: Lexicon, is_complete: bool) -> Choice
     commas = offsets_of(tokens.codes[tokens.ends - 1 + (tokens.ends < len(tokens.codes))] == ord(","))
     is_name = is_complete | (could_be_name(first, stop) & (commas[stop - 1] == commas[first]))
     right = np.isin(spans.first << 32 | spans.stop, (first << 32 | stop)[is_name])
-    is_date = (features["first/date"] > 0) | ((features["last/date"] > 0) & (features["first/digit"] > 0))
-    is_decided = (
-        is_complete
-        | is_date
-        | touches(first[is_name], stop[is_name])
-        | ~could_be_name(spans.first, spans.stop)
-    )
-    rows = np.flatnonzero(is_decided)
+    is_date = (features["first/date"] > 0) | (features["last/date"] * features["first/digit"] > 0)
+    is_decided = is_date | touches(first[is_name], stop[is_name]) | ~could_be_name(spans.first, spans.stop)
+
+    # Nobody marks every name. A known one or a capitalised phrase, standing alone, is one, marked or not.
+    written = (shapes == SHAPE_CAPITAL) & ~batch.is_stop & spans.joined[:-1]
+    follows = np.roll(shapes == SHAPE_CAPITAL, 1) & ~np.roll(batch.is_stop, 1) & spans.joined[:-1]
+    is_alone = ~follows[spans.first] & ~np.append(written, False)[spans.stop] & ~touches(first, stop)
+    is_alone &= ~features["before/name"] & ~features["after/name"]
+    is_well_known = features["known/stated"] & (features["known/capital share"] > _ALWAYS_CAPITALISED)
+    is_adjective = features["known/demonym"]
+    is_phrase = ~features["span/one word"] & ~reading.starts_sentence[spans.first]
+    is_evident = spans.is_run & is_alone & (is_well_known | is_phrase) & ~is_decided & ~is_adjective
+    if is_complete:
+        is_everyday = is_adjective | (features["span/one word"] & (features["span/capital share"] < NAMELIKE))
+        weights = np.where(is_decided | is_everyday, 1, _UNMARKED_WEIGHT)
+    else:
+        right |= is_evident
+        weights = (is_decided | is_evident) * np.where(right & is_adjective, _UNMARKED_WEIGHT, 1)
+    rows = np.flatnonzero(weights)
     matrix = np.array([column[rows] for column in features.values()], np.float16).T
-    return Choices(tuple(features), matrix, None, right[rows], np.ones(len(rows)))
+    return Choices(tuple(features), matrix, None, right[rows], weights[rows])

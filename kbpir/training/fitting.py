@@ -1,6 +1,7 @@
 """Fits a network by Adam. It is small enough that NumPy is quicker than loading a framework."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,24 +42,25 @@ class Choices(NamedTuple):
         return Choices(self.features, self.matrix[rows], offsets, self.right[rows], self.weights[groups])
 
     def inputs(self, network: Network) -> Array:
-        if network.features == self.features:
+        if network.inputs == self.features:
             return self.matrix.astype(np.float32)
-        return self.matrix[:, [self.features.index(name) for name in network.features]].astype(np.float32)
+        return self.matrix[:, [self.features.index(name) for name in network.inputs]].astype(np.float32)
 
 
 class Schedule(NamedTuple):
     steps: int
     rate: float = 3e-3
     groups_per_step: int = 256
-    pull: float = 0.02
+    pull: float = 0.1
     """How strongly each step draws the weights back: towards 0, or where they began if `stay_near`."""
     stay_near: bool = False
 
 
-def new_network(features: Sequence[str], hidden: Sequence[int], seed: int = 0) -> Network:
-    random, sizes = np.random.default_rng(seed), list(pairwise([len(features), *hidden, 1]))
+def new_network(features: Sequence[str], hidden: Sequence[int], supports: Sequence[str] = ()) -> Network:
+    random, sizes = np.random.default_rng(0), list(pairwise([len(features), *hidden, 1 + len(supports)]))
     weights = tuple(random.normal(0, np.sqrt(2 / size[0]), size).astype(np.float32) for size in sizes)
-    return Network(tuple(features), weights, tuple(np.zeros(size[1], np.float32) for size in sizes))
+    biases = tuple(np.zeros(size[1], np.float32) for size in sizes)
+    return Network(tuple(features), tuple(supports), weights, biases)
 
 
 def fit(
@@ -66,7 +68,9 @@ def fit(
 ) -> Network:
     """Each step draws on every source by its share. The rate falls to nothing by the last step."""
     random = np.random.default_rng(seed)
-    network = Network(start.features, tuple(map(np.copy, start.weights)), tuple(map(np.copy, start.biases)))
+    network = replace(
+        start, weights=tuple(map(np.copy, start.weights)), biases=tuple(map(np.copy, start.biases))
+    )
     parameters = (*network.weights, *network.biases)
     homes = [parameter * schedule.stay_near for parameter in parameters]
     means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
@@ -89,8 +93,17 @@ def fit(
 
 def loss(network: Network, choices: Choices) -> float:
     """The mean negative log probability of a right answer."""
-    likelihoods, _ = _likelihoods(network.activations(choices.inputs(network))[-1][:, 0], choices)
+    likelihoods, _ = _likelihoods(network.matrix_scores(choices.inputs(network)), choices)
     return float(np.average(-np.log(likelihoods), weights=choices.weights))
+
+
+def accuracy(network: Network, choices: Choices) -> float:
+    """How often the best-scored row is right."""
+    scores = network.matrix_scores(choices.inputs(network))
+    if choices.offsets is None:
+        return float(np.mean((scores > 0) == choices.right))
+    ranked = np.lexsort((-scores, Ragged(scores, choices.offsets).rows))
+    return float(np.mean(choices.right[ranked[choices.offsets[:-1]]]))
 
 
 def _likelihoods(scores: Array, choices: Choices) -> tuple[Array, Array]:
@@ -105,10 +118,18 @@ def _likelihoods(scores: Array, choices: Choices) -> tuple[Array, Array]:
 
 
 def _gradients(network: Network, choices: Choices) -> list[Array]:
-    *inputs, scores = network.activations(choices.inputs(network))
-    errors = _likelihoods(scores[:, 0], choices)[1] / choices.weights.sum()
+    matrix = choices.inputs(network)
+    *inputs, outputs = network.activations(matrix)
+    errors = (
+        _likelihoods(network.combined(matrix, outputs), choices)[1]
+        * network.sharpness
+        / choices.weights.sum()
+    )
+    slopes = np.ones_like(outputs)
+    slopes[:, 1:] = matrix[:, len(network.features) :] / (1 + np.exp(-np.maximum(outputs[:, 1:], -20)))
+    errors = errors.astype(np.float32)[:, None] * slopes
     # Tiny errors would become denormal numbers, which processors multiply very slowly.
-    errors = np.where(np.abs(errors) > 1e-9, errors, 0).astype(np.float32)[:, None]
+    errors[np.abs(errors) < 1e-9] = 0
     weights, biases = [], []
     for layer in reversed(range(len(inputs))):
         weights.append(inputs[layer].T @ errors)

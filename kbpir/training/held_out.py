@@ -18,6 +18,8 @@ from kbpir.engines.schema import (
     Evidence,
     Kind,
 )
+from kbpir.indexing.analysis import Analysis
+from kbpir.indexing.dictionary import absent_page_name
 from kbpir.indexing.name_counts import COUNTS, count_phrases, phrase_of
 from kbpir.linking.ranker.bags import Bags
 from kbpir.ragged import Array, Ragged, find_sorted
@@ -45,11 +47,15 @@ class Scenario(NamedTuple):
 class HeldOutEngine:
     def __init__(self, engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario) -> None:
         self._engine, self._scenario = engine, scenario
-        self._pages = np.sort(np.array([page.entity for page in pages], np.int64))
+        pages = sorted(pages, key=lambda page: page.entity)
+        self._pages = np.array([page.entity for page in pages], np.int64)
+        self._unknown = self._pages[[not page.lead for page in pages]]
+        leads = Analysis([f"{page.title}\n{page.lead}" for page in pages], engine.manifest.language)
+        self._lead_terms = leads.vectors().lengths
         links = np.concatenate([np.zeros(0, IN_LINK), *(page.links for page in pages)])
         targets = np.concatenate([np.zeros(0, np.int64), *(page.targets for page in pages)])
         self._targets, self._anchors = np.sort(targets), Bags(targets, links["form"])
-        texts = [page.prose.text for page in pages]
+        texts = [page.prose.text if len(page.links) else page.lead for page in pages]
         self._phrases, self._counts = count_phrases(texts, np.ones(len(texts), bool), lambda keys: keys > 0)
         # What the scenario leaves alone.
         self.spellings, self.similar_names, self.labels = (
@@ -82,12 +88,12 @@ class HeldOutEngine:
         return (np.maximum(counts, 0) * self._scenario.links + self._draws(numbers, 0)).astype(np.uint32)
 
     def is_forgotten(self, numbers: Array) -> Array:
-        is_absent = self._engine.entities(numbers)["kind"] == Kind.ABSENT
-        return is_absent & (self._draws(numbers, 1) < self._scenario.forgotten)
+        is_absent = self._engine.entities(np.maximum(numbers, 0))["kind"] == Kind.ABSENT
+        return (numbers >= 0) & is_absent & (self._draws(numbers, 1) < self._scenario.forgotten)
 
     def _is_gone(self, numbers: Array) -> Array:
         is_masked = self._draws(numbers, 2) < self._scenario.masked
-        return is_masked | find_sorted(self._pages, numbers)[1] | self.is_forgotten(numbers)
+        return is_masked | find_sorted(self._unknown, numbers)[1] | self.is_forgotten(numbers)
 
     def _is_demoted(self, numbers: Array) -> Array:
         return self._draws(numbers, 3) < self._scenario.demoted
@@ -143,16 +149,19 @@ class HeldOutEngine:
     def entities(self, numbers: Array) -> Array:
         rows = self._engine.entities(numbers)
         rows["in_links"] = self._in_link_counts(numbers, rows["in_links"])
-        titles = name_keys([unqualified(label.title) for label in self._engine.labels(numbers)])
+        labels = zip(self._engine.labels(numbers), (rows["kind"] == Kind.ABSENT).tolist(), strict=True)
+        titles = name_keys([(absent_page_name if absent else unqualified)(it.title) for it, absent in labels])
         rows["mentions"] = np.maximum(rows["mentions"] - self._own_counts(titles)["texts"], 0)
+        places, is_own = find_sorted(self._pages, numbers)
+        rows["length"][is_own] = np.minimum(rows["length"], self._lead_terms[places])[is_own]
         demoted = self._is_demoted(numbers)
         rows["kind"][demoted], rows["category"][demoted], rows["length"][demoted] = Kind.ABSENT, 0, 0
         return rows
 
     def vectors(self, numbers: Array, limit: int = MAX_TERMS) -> Ragged:
-        return self._engine.vectors(numbers, limit).take(
-            np.arange(len(numbers)), limit * ~self._is_demoted(numbers)
-        )
+        places, is_own = find_sorted(self._pages, numbers)
+        limits = np.where(is_own, self._lead_terms[places], limit) * ~self._is_demoted(numbers)
+        return self._engine.vectors(numbers, limit).take(np.arange(len(numbers)), limits)
 
     def in_links(self, numbers: Array, limit: int = MAX_IN_LINKS) -> Ragged:
         return self._others(self._engine.in_links(numbers, limit), numbers, limit)

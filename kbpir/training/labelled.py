@@ -26,6 +26,11 @@ class Labelled(NamedTuple):
             self.text[start:end], [m for m, _ in inside], [e for _, e in inside], self.cased[start:end]
         )
 
+    def followed_by(self, other: "Labelled") -> "Labelled":
+        shift = len(self.text)
+        moved = [Mention(other.text[start:end], start + shift, end + shift) for start, end in other.spans()]
+        return Labelled(self.text + other.text, self.mentions + moved, self.entities + other.entities)
+
     def keeping(self, kept: list[bool]) -> "Labelled":
         rows = [row for row, keep in enumerate(kept) if keep]
         return self._replace(

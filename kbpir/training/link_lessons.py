@@ -1,6 +1,6 @@
 """Batches of training texts drawn from a wiki's own links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import Category
+from kbpir.text.folding import form_code
 from kbpir.text.names import unqualified
 from kbpir.training import variations
 from kbpir.training.held_out import HeldOutEngine, Scenario
@@ -16,7 +17,7 @@ from kbpir.training.pages import LinkingPage
 
 PAGES_PER_LESSON = 16
 
-_SENTENCES_PER_PAGE = 8
+_SENTENCES_PER_PAGE, _SHORTEST_TABLE = 8, 10
 
 
 class Lesson(NamedTuple):
@@ -26,45 +27,81 @@ class Lesson(NamedTuple):
     texts: list[Labelled]
 
 
-def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario) -> Lesson:
+def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario, loose: bool) -> Lesson:
     held_out = HeldOutEngine(engine, pages, scenario)
-    texts = varied_texts(engine, pages, Random(scenario.seed))
+    texts = varied_texts(engine, pages, Random(scenario.seed), loose)
     return Lesson(
         held_out,
-        [t.keeping((~held_out.is_forgotten(np.array(t.entities, np.int64))).tolist()) for t in texts],
+        [text.keeping([*~held_out.is_forgotten(np.array(text.entities, np.int64))]) for text in texts],
     )
 
 
-def varied_texts(engine: Engine, pages: Sequence[LinkingPage], random: Random) -> list[Labelled]:
-    """From each page a stretch of some paragraphs, and a few single sentences from another."""
-    texts = []
-    for page in pages:
-        if not page.prose.mentions:
-            continue
-        numbers = np.unique([page.entity, *page.prose.entities])
-        people = set(numbers[engine.entities(numbers)["category"] == Category.PERSON].tolist())
-        long, short = (
-            variations.with_implied_mentions(
-                variations.random_excerpt(page.prose, size, random),
-                {unqualified(page.title): page.entity},
-                people,
-            )
-            for size in (random.choice([500, 1500, 3000, 5000]), 2000)
+def varied_texts(engine: Engine, pages: Sequence[LinkingPage], random: Random, loose: bool) -> list[Labelled]:
+    """From each page a stretch of some paragraphs, a few single sentences, and perhaps a table.
+
+    `loose` mentions may take in a title, which the ranker must bear but the detector should not learn.
+    """
+    return [
+        text
+        for page in pages
+        for text in (*_prose(engine, page, random, loose), *_table(engine, page, random))
+    ]
+
+
+def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> Iterator[Labelled]:
+    prose = page.prose.excerpt(len(page.lead), len(page.prose.text))
+    if not prose.mentions:
+        return
+    numbers = np.unique([page.entity, *prose.entities])
+    categories = engine.entities(numbers)["category"]
+    people, places = (set(numbers[categories == kind].tolist()) for kind in (Category.PERSON, Category.PLACE))
+
+    def excerpt(size: int) -> Labelled:
+        text = variations.random_excerpt(prose, size, random)
+        text = variations.with_implied_mentions(text, {unqualified(page.title): page.entity}, people)
+        text = variations.with_relatives(text, people, random) if random.random() < 0.3 else text
+        return variations.with_descriptions(text, people) if loose and random.random() < 0.5 else text
+
+    long = excerpt(random.choice([500, 1500, 3000, 5000]))
+    long = variations.with_casual_names(long, people, random.choice([0, 0, 0.15]), loose, random)
+    long = variations.with_dateline(long, places, random) if random.random() < 0.3 else long
+    yield variations.recased(long, str.lower) if random.random() < 0.08 else long
+    single = [sentence for sentence in variations.sentences(excerpt(2000)) if sentence.mentions]
+    for sentence in random.sample(single, min(len(single), _SENTENCES_PER_PAGE)):
+        casual = variations.with_casual_names(sentence, people, 0.3, loose, random)
+        yield variations.recased(casual, _random_case(random))
+
+
+def _table(engine: Engine, page: LinkingPage, random: Random) -> Iterator[Labelled]:
+    """The index keeps only a code for the anchors of lists, but most are the first words of their title."""
+    listed = np.flatnonzero(page.links["start"] < 0).tolist()
+    if len(listed) < _SHORTEST_TABLE or random.random() < 0.5:
+        return
+    rows = random.sample(listed, min(len(listed), random.randrange(_SHORTEST_TABLE, 40)))
+    targets, named = page.targets[rows], []
+    shortens = random.random() < 0.4
+    for entity, label, category, form in zip(
+        targets.tolist(),
+        engine.labels(targets),
+        engine.entities(targets)["category"].tolist(),
+        page.links["form"][rows].tolist(),
+        strict=True,
+    ):
+        parts = label.title.replace(",", "").split()
+        guesses = (label.title, *(" ".join(parts[:size]) for size in range(1, len(parts))))
+        name = next((guess for guess in guesses if form_code(guess) == form), "")
+        # "Greece" for "Greece at the 2004 Olympics" is a habit of the encyclopedia's tables alone.
+        if name[:1].isupper() and not any(part.isdigit() for part in parts):
+            is_cut = shortens and category == Category.TEAM and " " in name and name.istitle()
+            named.append((name.rpartition(" ")[0] if is_cut else name, entity))
+    if named:
+        yield variations.recased(
+            variations.as_results(named, random), str.upper if random.random() < 0.3 else str
         )
-        long = variations.with_casual_names(long, people, random.choice([0, 0, 0.15]), random)
-        style = random.random()
-        if style < 0.1:
-            long = variations.recased(variations.as_results(long, random), str.upper if style < 0.03 else str)
-        texts.append(variations.recased(long, str.lower) if style > 0.92 else long)
-        single = [sentence for sentence in variations.sentences(short) if sentence.mentions]
-        for sentence in random.sample(single, min(len(single), _SENTENCES_PER_PAGE)):
-            casual = variations.with_casual_names(sentence, people, 0.3, random)
-            texts.append(variations.recased(casual, _random_case(random)))
-    return texts
 
 
 def _random_case(random: Random) -> Callable[[str], str]:
-    changes = [
+    changes: list[Callable[[str], str]] = [
         str,
         str.lower,
         variations.sentence_case,

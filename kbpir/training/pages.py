@@ -24,11 +24,21 @@ class LinkingPage(NamedTuple):
     """IN_LINK rows: all of its links, in the prose or not."""
     targets: Array
 
+    @property
+    def lead(self) -> str:
+        """The first paragraph, or nothing for one page in four.
+
+        Held out, a page still describes its subject by this, and only the rest of it is trained on. Were
+        every subject unknown, the model would learn that a document's commonest name is NIL.
+        """
+        lead, _, rest = self.prose.text.partition("\n")
+        return lead if rest and len(self.prose.text) % 4 else ""
+
 
 def linking_pages(engine: Engine, link_count: int) -> Iterator[LinkingPage]:
     """A fair sample of the pages, with about this many links in all.
 
-    They are the pages that come first in every list of in-links, so the cap on those lists hides few of theirs.
+    They come first in every list of in-links, so the cap on those lists hides few of their links.
     """
     manifest = engine.manifest
     highest_draw = link_count / max(manifest.link_count, 1) * 2**32
@@ -55,7 +65,7 @@ def linking_pages(engine: Engine, link_count: int) -> Iterator[LinkingPage]:
         for source, label, record, rows in zip(
             sources.tolist(), engine.labels(sources), engine.records(sources), step, strict=True
         ):
-            if record.text:
+            if label.article:
                 yield LinkingPage(
                     source,
                     label.article,

@@ -1,15 +1,27 @@
 """Makes encyclopedia prose more like other writing: shorter, careless with case, and brief with names."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from random import Random
 
 from kbpir.documents import Mention
+from kbpir.linking.batch import NIL
 from kbpir.text.names import acronyms, personal_parts
 from kbpir.training.labelled import Labelled
 
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"”][.!?])(?<!Mr\.)(?<!Dr\.)(?<!St\.)(?<!Mrs\.) +(?=[\"“A-Z])|\n+")
-_CAPITALISED_RUN = re.compile(r"\b[A-Z][\w-]*(?: [A-Z][\w-]*)*")
+_CAPITALISED_RUN = re.compile(r"\b[A-ZÀ-ÞŁŠŽ][\w-]*(?: [A-ZÀ-ÞŁŠŽ][\w-]*)*")
+_DESCRIPTION = re.compile(r"(?<=[a-z,] )(?:[A-Z][\w.-]*[^\W\d] )+$")
+_TITLES = ("Mr", "Mrs.", "Dr.", "President", "Professor", "US President", "Prime Minister", "General", "Sir")
+_FIRST_NAMES = ("Anna", "Daniel", "David", "Helen", "James", "Maria", "Omar", "Peter", "Sarah", "Wei")
+_DATELINE_ENDS = (" (AP) -- ", " - ", ", March 3 - ", " 1999-05-21\n", ": ")
+_RESULT_LAYOUTS = (
+    [" {} ", " {}\n"],
+    [" {} {} {}\n"],
+    [" (", ") {}.{}\n{}. "],
+    [" beat ", " {}-{}\n"],
+    [", "],
+)
 _WORD = re.compile(r"\b[a-z]{4,}")
 
 
@@ -78,48 +90,99 @@ def with_implied_mentions(labelled: Labelled, known: dict[str, int], people: Con
     return Labelled(labelled.text, mentions, entities)
 
 
-def with_casual_names(labelled: Labelled, people: Container[int], share: float, random: Random) -> Labelled:
-    """A share of the people go by one of their names or with a title, and a few names are mistyped."""
-    pieces, mentions, entities, reached, shift = [], [], [], 0, 0
+def _renamed(labelled: Labelled, rename: Callable[[str, int], tuple[str, str, int]]) -> Labelled:
+    """`rename` takes a name and its entity, and gives what goes before the new name, that, and its entity."""
+    text, mentions, entities, reached = "", [], [], 0
     for (start, end), entity in sorted(zip(labelled.spans(), labelled.entities, strict=True)):
-        if start < reached:
-            continue
-        name, before = labelled.text[start:end], ""
+        if start >= reached:
+            before, name, meant = rename(labelled.text[start:end], entity)
+            text += labelled.text[reached:start] + before + name
+            mentions.append(Mention(name, len(text) - len(name), len(text)))
+            entities.append(meant)
+            reached = end
+    return Labelled(text + labelled.text[reached:], mentions, entities)
+
+
+def with_casual_names(
+    labelled: Labelled, people: Container[int], share: float, titled_mentions: bool, random: Random
+) -> Labelled:
+    """A share of the people go by one of their names or with a title, and a few names are mistyped."""
+
+    def rename(name: str, entity: int) -> tuple[str, str, int]:
         parts = personal_parts(name) if entity in people else []
-        if parts and random.random() < share:
-            name = random.choices([parts[-1], parts[0], f"{parts[0][0]}. {parts[-1]}", name], [12, 2, 1, 2])[
-                0
-            ]
-            title = (
-                random.choice(["Mr ", "Dr. ", "President ", "Professor "]) if random.random() < 0.15 else ""
+        if not parts or random.random() >= share:
+            return (
+                "",
+                _mistyped(name, random) if len(name) > 6 and random.random() < share / 15 else name,
+                entity,
             )
-            before, name = ("", title + name) if random.random() < 0.3 else (title, name)
-        elif len(name) > 6 and random.random() < share / 20:
-            name = _mistyped(name, random)
-        pieces += [labelled.text[reached:start], before, name]
-        mentions.append(Mention(name, start + shift + len(before), start + shift + len(before) + len(name)))
-        entities.append(entity)
-        reached, shift = end, shift + len(before) + len(name) - (end - start)
-    return Labelled("".join(pieces) + labelled.text[reached:], mentions, entities)
+        (name,) = random.choices([parts[-1], parts[0], f"{parts[0][0]}. {parts[-1]}", name], [12, 2, 1, 2])
+        title = random.choice(_TITLES) + " " if random.random() < 0.25 else ""
+        return (
+            ("", title + name, entity) if titled_mentions and random.random() < 0.5 else (title, name, entity)
+        )
+
+    return _renamed(labelled, rename)
 
 
-def as_results(labelled: Labelled, random: Random) -> Labelled:
-    """Its names alone, between numbers, as in a table of scores."""
-    text, mentions, entities = "", [], []
-    columns = random.choice(
-        [[" {} ", " {}\n"], [" {} {} {}\n"], [" (", ") {}.{}\n{}. "], [" beat ", " {}-{}\n"], [", "]]
-    )
+def with_relatives(labelled: Labelled, people: Container[int], random: Random) -> Labelled:
+    """Some people get another's first name, and so become strangers who merely share a surname."""
+    named = {
+        entity: parts[0]
+        for mention, entity in zip(labelled.mentions, labelled.entities, strict=True)
+        if entity in people and (parts := personal_parts(mention.name))
+    }
+    drawn = {
+        entity: random.choice([*named.values(), *_FIRST_NAMES]) for entity in named if random.random() < 0.3
+    }
+    swapped = {entity: first for entity, first in drawn.items() if first != named[entity]}
+
+    def rename(name: str, entity: int) -> tuple[str, str, int]:
+        if entity not in swapped:
+            return "", name, entity
+        parts = personal_parts(name)
+        return "", f"{swapped[entity]} {parts[-1]}" if parts else name, NIL
+
+    return _renamed(labelled, rename)
+
+
+def with_dateline(labelled: Labelled, places: Container[int], random: Random) -> Labelled:
+    """One of its places, in capitals, opens it as in a wire story."""
+    named = [(m.name, e) for m, e in zip(labelled.mentions, labelled.entities, strict=True) if e in places]
+    if not named:
+        return labelled
+    name, entity = random.choice(named)
+    name = name.partition(",")[0].upper()
+    opening = Labelled(name + random.choice(_DATELINE_ENDS), [Mention(name, 0, len(name))], [entity])
+    return opening.followed_by(labelled)
+
+
+def with_descriptions(labelled: Labelled, people: Container[int]) -> Labelled:
+    """Takes the capitalised words before a person's name into the mention, as some taggers do."""
+    mentions, reached = [], 0
     for mention, entity in zip(labelled.mentions, labelled.entities, strict=True):
-        if mention.name[:1].isupper():
-            after = columns[len(mentions) % len(columns)].format(*random.sample(range(40), 3))
-            mentions.append(Mention(mention.name, len(text), len(text) + len(mention.name)))
-            entities.append(entity)
-            text += mention.name + after
-    return Labelled(text, mentions, entities)
+        start, end = mention.start or 0, mention.end or 0
+        before = (
+            _DESCRIPTION.search(labelled.text, max(start - 40, reached), start) if entity in people else None
+        )
+        start, reached = before.start() if before else start, end
+        mentions.append(Mention(labelled.text[start:end], start, end))
+    return labelled._replace(mentions=mentions)
+
+
+def as_results(named: Sequence[tuple[str, int]], random: Random) -> Labelled:
+    """Names and their entities between numbers, as in a table of scores."""
+    mentions: list[Mention] = []
+    text, columns = "", random.choice(_RESULT_LAYOUTS)
+    for name, _ in named:
+        after = columns[len(mentions) % len(columns)].format(*random.sample(range(40), 3))
+        mentions.append(Mention(name, len(text), len(text) + len(name)))
+        text += name + after
+    return Labelled(text, mentions, [entity for _, entity in named])
 
 
 def _mistyped(name: str, random: Random) -> str:
     place = random.randrange(1, len(name) - 2)
-    first, second = name[place : place + 2]
+    first, second = name[place], name[place + 1]
     typed = random.choice([second, second + first, first * 2 + second, random.choice("aeiou") + second])
     return name[:place] + typed + name[place + 2 :]

@@ -27,6 +27,7 @@ router = APIRouter(tags=["DBpedia Spotlight"])
 _CLASSES = {
     Category.PERSON: ("DBpedia:Person", "Schema:Person"),
     Category.ORGANISATION: ("DBpedia:Organisation", "Schema:Organization"),
+    Category.TEAM: ("DBpedia:Organisation", "DBpedia:SportsTeam", "Schema:Organization", "Schema:SportsTeam"),
     Category.PLACE: ("DBpedia:Place", "Schema:Place"),
     Category.WORK: ("DBpedia:Work", "Schema:CreativeWork"),
     Category.EVENT: ("DBpedia:Event", "Schema:Event"),

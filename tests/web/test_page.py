@@ -68,7 +68,7 @@ def test_a_name_shows_its_candidates_and_the_words_that_decided(page):
     Select(shown(page, "#method")[0]).select_by_value("ir")
     paste_and_link(page, "😀 a savings account and mortgages from Meridian")
     choose(page, "Meridian")
-    assert [name.text for name in shown(page, ".candidates bdi")] == ["Meridian Bank", "Meridian (newspaper)"]
+    assert [name.text for name in shown(page, ".candidates bdi")] == ["Meridian Bank", "Meridian Weekly"]
     assert {"savings", "mortgages"} <= {word.text for word in shown(page, ".won .word")}
     marked = page.execute_script(
         "return [...CSS.highlights.get('context')]"

@@ -17,6 +17,7 @@ import tantivy
 from kbpir.engines.tables import Tables
 from kbpir.errors import KbpirError
 from kbpir.parallel import ordered_map
+from kbpir.progress import progress_bar
 from kbpir.ragged import Array
 from kbpir.text.folding import lnrm
 from kbpir.text.phonetics import metaphone_codes
@@ -87,8 +88,9 @@ _INDEXES: dict[str, Callable[[Tables], Rows]] = {
 
 
 def build_inverted(folder: Path, jobs: int) -> None:
-    for _ in ordered_map(partial(_build, folder), _INDEXES, jobs):
-        pass
+    with progress_bar("Writing the search indexes", len(_INDEXES), " indexes") as progress:
+        for _ in ordered_map(partial(_build, folder), _INDEXES, jobs):
+            progress.update()
 
 
 def _build(folder: Path, name: str) -> None:

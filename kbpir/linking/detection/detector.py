@@ -11,10 +11,9 @@ from kbpir.linking.detection.spans import Spans, propose_spans
 from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.network import Features
 from kbpir.linking.ranker.reading import Reading
-from kbpir.ragged import Array
+from kbpir.ragged import Array, ranges
 
-_LEAST_SCORE = -0.4
-"""Log odds. Below even, since the best F1 lies there and a doubtful span usually ends as a harmless NIL."""
+_LEAST_CHANCE, _LEAST_JOINT_CHANCE = 0.15, 0.45
 _KEEPS_ITS_STOP = re.compile(r"(?:\b\w\.\w|\b(?:Inc|Corp|Co|Bros|Jr|Sr))$")
 _SIGNS = re.compile(r"\+\+|#(?!\w)")
 
@@ -25,8 +24,8 @@ def detect_mentions(batch: Batch, model: Model) -> list[list[Mention]]:
     reading = batch.shared(Reading, model.lexicon)
     spans = propose_spans(reading)
     features = span_features(reading, spans)
-    scores = model.detector.scores(features)
-    return as_mentions(batch, spans, np.where(_named_by_kb(features), np.maximum(scores, 0), scores))
+    chances = 1 / (1 + np.exp(-np.clip(model.detector.scores(features), -30, 30)))
+    return _as_mentions(batch, spans, np.maximum(chances, _named_by_kb(features) * 0.5))
 
 
 def _named_by_kb(features: Features) -> Array:
@@ -35,10 +34,18 @@ def _named_by_kb(features: Features) -> Array:
     return features["known/spelled so in the KB"] & is_distinctive & (features["span/capitals"] < 1)
 
 
-def as_mentions(batch: Batch, spans: Spans, scores: Array) -> list[list[Mention]]:
-    """The best span wins each stretch of text."""
-    likely = np.flatnonzero(scores > _LEAST_SCORE)
-    likely = likely[np.lexsort((spans.first[likely] - spans.stop[likely], -scores[likely]))]
+def _as_mentions(batch: Batch, spans: Spans, chances: Array) -> list[list[Mention]]:
+    """The best span wins each stretch of text.
+
+    In "Chancellor Angela Merkel" several spans share the chance that there is a name, so theirs add up.
+    """
+    sizes = spans.stop - spans.first
+    covered = np.bincount(ranges(spans.first, sizes), np.repeat(chances, sizes), len(batch.tokens))
+    likely = np.flatnonzero(chances > _LEAST_CHANCE)
+    likely = likely[
+        np.minimum(covered[spans.first[likely]], covered[spans.stop[likely] - 1]) > _LEAST_JOINT_CHANCE
+    ]
+    likely = likely[np.lexsort((-sizes[likely], -chances[likely]))]
     taken, chosen = bytearray(len(batch.tokens)), []
     for span, first, stop in zip(
         likely.tolist(), spans.first[likely].tolist(), spans.stop[likely].tolist(), strict=True

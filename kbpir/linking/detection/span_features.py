@@ -3,31 +3,29 @@
 import numpy as np
 
 from kbpir.engines.schema import ENTITY, Category, Evidence, Kind, is_stated
-from kbpir.linking.detection.spans import Spans, is_among
+from kbpir.linking.detection.spans import Spans
 from kbpir.linking.ranker.lexicon import NAME_CUES, span_cues
 from kbpir.linking.ranker.name_features import index_features
 from kbpir.linking.ranker.network import Features, saturated
 from kbpir.linking.ranker.reading import Reading
 from kbpir.ragged import Array, ranges
 from kbpir.text.folding import form_code
+from kbpir.text.names import HONORIFICS
+from kbpir.text.stopwords import is_among
 from kbpir.text.tokens import GAP_LINE, GAP_PUNCTUATION, GAP_SPACE, SHAPE_DIGIT
 
 _SENSES = 6
+_DEMONYM_ENDINGS = ("an", "ans", "ese", "ish", "ch", "ic", "i", "is", "ist", "ek", "iss", "lim", "lims")
 _DATES = frozenset(
     """january february march april may june july august september october november december jan feb mar apr
     jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday""".split()
 )
-_HONORIFICS = frozenset(
-    """admiral bishop captain chairman chancellor coach colonel dame doctor dr general gov governor judge
-    justice lady lord madam mayor minister miss mr mrs ms officer president prof professor rep representative
-    rev secretary sen senator sir spokesman spokeswoman""".split()
-)
-_ADDRESS_MARKS = np.array([ord(character) for character in "@/_=\\"])
+_ADDRESS_MARKS = np.array([ord(character) for character in "/_=\\"])
 _EVIDENCE = {
     "title": Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS,
     "short title": Evidence.UNQUALIFIED | Evidence.SHORTENED | Evidence.REWRITTEN | Evidence.INITIALS,
     "surname": Evidence.SURNAME,
-    "given name": Evidence.GIVEN_NAME,
+    "first word": Evidence.GIVEN_NAME | Evidence.PART,
 }
 
 
@@ -56,7 +54,7 @@ def _word_features(reading: Reading, spans: Spans) -> Features:
         "digit": tokens.shapes == SHAPE_DIGIT,
         "letters": saturated(tokens.ends - tokens.starts, 3),
         "date": is_among(tokens.terms, _DATES),
-        "honorific": is_among(tokens.terms, _HONORIFICS),
+        "honorific": is_among(tokens.terms, HONORIFICS),
         "starts sentence": reading.starts_sentence,
         "capitalised elsewhere": reading.seen_capitalised[slots]
         > (reading.is_capital & ~reading.starts_sentence),
@@ -64,7 +62,7 @@ def _word_features(reading: Reading, spans: Spans) -> Features:
     }
     table = np.array(list(of_word.values()), np.float32)
     features: Features = {}
-    sides = {"first": (first, 1), "last": (stop - 1, 1)}
+    sides: dict[str, tuple[Array, Array | int]] = {"first": (first, 1), "last": (stop - 1, 1)}
     sides |= {"before": (first - 1, spans.joined[first]), "after": (stop, spans.joined[stop])}
     for side, (places, present) in sides.items():
         values = table.take(places, axis=1, mode="clip") * present
@@ -92,6 +90,7 @@ def _word_features(reading: Reading, spans: Spans) -> Features:
         "span/one word": size == 1,
         "span/two words": size == 2,
         "span/words": saturated(size, 4),
+        "span/initials": mean(tokens.ends - tokens.starts == 1) == 1,
         "span/run": spans.is_run,
         "span/capitals": mean(reading.is_capital),
         "span/capital share": mean(reading.capital_share),
@@ -139,8 +138,18 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
     top = np.zeros(count, ENTITY)
     top[rows[leading]] = engine.entities(found["entity"][leading])
     links, cased = names["links"].astype(np.float32), names["lower"].astype(np.float32) + names["capitalised"]
+    # Every so often "American" is linked to a country, but it is the title of none.
+    is_demonym = np.zeros(count, bool)
+    is_demonym[known] = [word.lower().endswith(_DEMONYM_ENDINGS) for word in written]
+    is_titled = any_sense(
+        found["evidence"] & (Evidence.TITLE | Evidence.UNQUALIFIED).value & (titled * 0xFFFF)
+    )
+    is_demonym &= (
+        (spans.stop - spans.first == 1) & (names["links"] > 2) & (~is_titled | (top["category"] == 0))
+    )
     stated_by_kb = is_stated(found) & (found["evidence"] >= Evidence.FROM_KB)
     features = {
+        "known/demonym": is_demonym,
         "known/stated": any_sense(is_stated(found)),
         "known/guessed": any_sense(~is_stated(found)),
         "known/spelled so": any_sense(exact),

@@ -1,28 +1,27 @@
 """The spans worth scoring: phrases that the index knows, and runs of words that look like a name."""
 
+import re
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from kbpir.linking.ranker.reading import Reading
-from kbpir.ragged import Array, find_sorted, offsets_of, ranges
+from kbpir.ragged import Array, offsets_of, ranges
 from kbpir.text.names import PARTICLES
-from kbpir.text.tokens import GAP_LINE, GAP_SENTENCE, GAP_SPACE, SHAPE_CASELESS, SHAPE_DIGIT, word_terms
+from kbpir.text.stopwords import is_among
+from kbpir.text.tokens import GAP_LINE, GAP_SENTENCE, GAP_SPACE, SHAPE_CAPITAL, SHAPE_CASELESS, SHAPE_DIGIT
 
 _LONGEST, _LONGEST_LOWER_CASE = 10, 5
 _CONNECTORS = frozenset(("of", "for", "the", "and", "on", "upon", "s", "y", "d", "l", "und", *PARTICLES))
 _ABBREVIATIONS = frozenset("capt col dr ft gen gov lt mr mrs ms mt prof rep rev sen sgt st".split())
+# An encyclopedia has these only as acronyms, if at all, so its counts would make names of them.
+_CHAT_WORDS = frozenset(
+    """af aint btw cant cuz didnt doesnt dont fyi gonna haha hahaha hes idk im imo isnt ive lmao lol omg pls
+    plz rofl rt shes smh tbh thats theyre thx ugh ur wanna wont wtf ya yall youre""".split()
+)
+_CARELESS = 0.3
+_ADDRESS = re.compile(r"(?<![\w.+-])(?:\w{2,8}://|www\.|[\w.+-]{1,64}@(?=\w))[!-~]+", re.ASCII)
 _JOINERS = np.array([ord(character) for character in "-‐‑–'’&"])
-
-
-@cache
-def _terms(words: frozenset[str]) -> Array:
-    return np.sort(word_terms(list(words)))
-
-
-def is_among(terms: Array, words: frozenset[str]) -> Array:
-    return find_sorted(_terms(words), terms)[1]
 
 
 @dataclass(frozen=True)
@@ -39,26 +38,31 @@ class Spans:
     joined: Array
     """For each token and the end: could a name run on into it from the token before?"""
     is_connector: Array
+    continues_initials: Array
 
 
 def propose_spans(reading: Reading) -> Spans:
     batch, tokens = reading.batch, reading.tokens
-    careless = reading.carelessness[reading.passages]
-    needed_share = np.where(careless > 0.3, 0.3, 0.8)
-    namelike = reading.is_capital | ((reading.capital_share > needed_share) & ~batch.is_stop)
-    namelike &= tokens.shapes != SHAPE_CASELESS
+    is_careless = reading.carelessness[reading.passages] > _CARELESS
+    is_ruled_out = is_among(tokens.terms, _CHAT_WORDS) & ~reading.is_capital
+    is_ruled_out[_address_tokens(reading)] = True
+    lacks_capital = (reading.capital_share > np.where(is_careless, 0.3, 0.8)) & (
+        tokens.ends - tokens.starts > 1
+    )
+    namelike = reading.is_capital | (lacks_capital & ~batch.is_stop)
+    namelike &= (tokens.shapes != SHAPE_CASELESS) & ~is_ruled_out
     joined, is_connector = _joins(reading), is_among(tokens.terms, _CONNECTORS)
+    joined &= ~np.append(is_ruled_out, False) & ~np.append(False, is_ruled_out)
 
     # A KB may spell its names in any way, and careless text may hide any name.
-    anywhere = (
-        (careless > 0.3) | ("KB entries" in batch.engine.manifest.counts) | (tokens.shapes >= SHAPE_DIGIT)
-    )
+    anywhere = is_careless | ("KB entries" in batch.engine.manifest.counts) | (tokens.shapes >= SHAPE_DIGIT)
     longest = np.where(namelike, _LONGEST, _LONGEST_LOWER_CASE * (anywhere & ~batch.is_stop))
-    line_ends = np.append(np.flatnonzero(_parts_names(reading)), len(tokens))
-    starts = np.flatnonzero(longest)
-    counts = np.minimum(longest[starts], line_ends[line_ends.searchsorted(starts, "right")] - starts)
+    is_dotted = _continues_initials(reading)
+    starts = np.flatnonzero(longest * ~(is_ruled_out | is_dotted[:-1]))
+    limits = np.append(np.flatnonzero(_parts_names(reading) | is_ruled_out), len(tokens))
+    counts = np.minimum(longest[starts], limits[limits.searchsorted(starts, "right")] - starts)
     first, stop = np.repeat(starts, counts), ranges(starts + 1, counts)
-    can_end = ~batch.is_stop[stop - 1] | reading.is_capital[stop - 1] | (tokens.gaps[stop - 1] != GAP_SPACE)
+    can_end = (~batch.is_stop | reading.is_capital | is_dotted[:-1])[stop - 1] & ~is_dotted[stop]
     first, stop = first[can_end], stop[can_end]
 
     keys = tokens.span_keys(first, stop)
@@ -70,8 +74,32 @@ def propose_spans(reading: Reading) -> Spans:
     is_number = (stop - first == 1) & is_digit[first] & (tokens.ends[first] - tokens.starts[first] < 2)
     keep = ((names["senses"] > 0) | is_run) & ~is_number
     return Spans(
-        first[keep], stop[keep], keys[keep], names[keep], is_run[keep], namelike, joined, is_connector
+        first[keep],
+        stop[keep],
+        keys[keep],
+        names[keep],
+        is_run[keep],
+        namelike,
+        joined,
+        is_connector,
+        is_dotted,
     )
+
+
+def _address_tokens(reading: Reading) -> Array:
+    """Those of URLs and e-mail addresses."""
+    text = reading.tokens.text
+    found = _ADDRESS.finditer(text) if "://" in text or "@" in text or "www." in text else ()
+    first, stop = reading.tokens.covering(*np.array([it.span() for it in found], np.int64).reshape(-1, 2).T)
+    return ranges(first, stop - first)
+
+
+def _continues_initials(reading: Reading) -> Array:
+    """For each token and the end: is it a later letter of the likes of "U.S."?"""
+    tokens = reading.tokens
+    is_letter = (tokens.ends - tokens.starts == 1) & (tokens.shapes <= SHAPE_CAPITAL)
+    after_stop = (tokens.codes.take(tokens.starts - 1, mode="clip") == ord(".")) & (_gap_widths(reading) == 1)
+    return np.append(is_letter & np.roll(is_letter, 1) & after_stop, False)
 
 
 def _gap_widths(reading: Reading) -> Array:

@@ -2,11 +2,14 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from kbpir.engines.protocol import Engine
 from kbpir.linking.batch import Answer, Batch, Mentions, Method
 from kbpir.linking.detection.detector import detect_mentions
 from kbpir.linking.ranker.decision import decide
 from kbpir.linking.ranker.explanation import Explanation
+from kbpir.linking.ranker.fullest_names import fullest_queries
 from kbpir.linking.ranker.model import load_model
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.ranking import Ranking
@@ -24,20 +27,24 @@ def make(engine: Engine, options: LinkOptions) -> Method:
         queries = Queries(reading, mentions, batch.shared(detect_mentions, model))
         ranking = Ranking(reading, queries)
         features, chances = ranking.score(model)
-        rows, scores = (
-            column[: queries.asked_count].tolist()
-            for column in decide(chances, ranking.is_target, ranking.rows.offsets)
-        )
-        answers = list(map(Answer, ranking.entities[rows].tolist(), scores))
+        rows, scores = decide(chances, ranking.is_target, ranking.rows.offsets)
+        fullest = fullest_queries(ranking.longer, ~ranking.is_target[rows], ranking.by_query)[
+            : queries.asked_count
+        ]
+        answers = [
+            Answer(entity, score, fullest_name=queries.names[query])
+            for entity, score, query in zip(
+                ranking.entities[rows[fullest]].tolist(), scores.tolist(), fullest.tolist(), strict=False
+            )
+        ]
         if options.explain or options.top:
             why = Explanation(reading, ranking, features, chances)
             answers = [
-                Answer(
-                    answer.entity,
-                    answer.score,
-                    why.candidates(query, row, options.top or None, options.explain),
+                replace(
+                    answer,
+                    candidates=why.candidates(query, int(rows[query]), options.top or None, options.explain),
                 )
-                for query, (answer, row) in enumerate(zip(answers, rows, strict=True))
+                for query, answer in enumerate(answers)
             ]
         asked = map(answers.__getitem__, queries.of_mentions.tolist())
         return [list(islice(asked, len(row))) for row in mentions]

@@ -10,19 +10,21 @@ import numpy as np
 
 from kbpir.engines.schema import CONTEXT_TERMS
 from kbpir.linking.ranker.bags import Bags
-from kbpir.linking.ranker.candidates import Candidates
 from kbpir.linking.ranker.network import Features, saturated
+from kbpir.linking.ranker.pool import Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.titles import Titles
+from kbpir.linking.ranker.topics import cosines, topic_vectors
 from kbpir.ragged import Array, Ragged, ranges
 from kbpir.text.postings import posting_terms
 from kbpir.text.stopwords import is_stop
-from kbpir.text.tokens import join_texts
 
 LEAD_TERMS = 32
 
 _TERMS, _LINK_CONTEXTS, _WINDOW = 192, 24, 15
 _HALF_WEIGHT_DISTANCE = 5
+_TOPIC_TERMS = 48
 
 
 class Matches(NamedTuple):
@@ -39,7 +41,7 @@ class Matches(NamedTuple):
 
 
 class Context:
-    def __init__(self, reading: Reading, queries: Queries, found: Candidates) -> None:
+    def __init__(self, reading: Reading, queries: Queries, found: Candidates, titles: Titles) -> None:
         self._reading, self._queries, self._query = reading, queries, found.query
         self._name_terms = Bags(queries.token_queries, queries.tokens.terms)
         terms = reading.passage_terms
@@ -51,11 +53,17 @@ class Context:
         self._windows, self._nearness = self._find_windows()
 
         engine = reading.batch.engine
-        entities, self._places = np.unique(found.entity, return_inverse=True)
+        self._titles, self._places, entities = titles, titles.places, titles.entities
         vectors, contexts = engine.vectors(entities, _TERMS), engine.link_contexts(entities, _LINK_CONTEXTS)
-        self.vectors = Ragged(posting_terms(vectors.values), vectors.offsets).take(self._places)
-        self._contexts = Ragged(contexts.values.ravel(), contexts.offsets * CONTEXT_TERMS).take(self._places)
-        self._titles = [label.title for label in engine.labels(entities)]
+        texts = Ragged(posting_terms(vectors.values), vectors.offsets)
+        around_links = Ragged(contexts.values.ravel(), contexts.offsets * CONTEXT_TERMS)
+        self.vectors, self._contexts = texts.take(self._places), around_links.take(self._places)
+        everyone = np.arange(len(entities))
+        described = titles.distinct_terms.joined(texts.take(everyone, _TOPIC_TERMS))
+        self.topics = topic_vectors(reading.lexicon, described)[self._places]
+        self._link_topics = topic_vectors(reading.lexicon, around_links.take(everyone, _TOPIC_TERMS))[
+            self._places
+        ]
         self.text_matches = self._matches(self.vectors)
         self.link_matches = self._matches(self._contexts)
 
@@ -91,27 +99,57 @@ class Context:
 
         early = 1 - saturated(text.places, LEAD_TERMS)
         is_name = self._reading.seen_capitalised[text.slots] > self._reading.seen_lower[text.slots]
+        # A word that all the rivals share decides nothing between them.
+        rivals = Bags(self._query[text.rows], text.slots)
+        telling = (text.surprise + text.nearby) * early / rivals.total()[rivals.slots] ** 2
+        own = np.bincount(text.rows, telling, count)
         strongest = np.zeros(count)
         np.maximum.at(strongest, text.rows, text.surprise)
-        return self._title_features() | {
-            "text/terms": saturated(term_count, 50),
-            "text/in document": total(text, text.surprise, 0.1, term_count + 20),
-            "text/lead in document": total(text, text.surprise * early, 4),
-            "text/names in document": total(text, text.surprise * early * is_name, 3),
-            "text/strongest word": saturated(strongest, 3),
-            "text/near the name": total(text, text.nearby, 0.04, term_count + 20),
-            "text/lead near the name": total(text, text.nearby * early, 1.5),
-            "link contexts/count": saturated(link_terms, 4 * CONTEXT_TERMS),
-            "link contexts/in document": total(links, links.surprise, 0.1, link_terms + 16),
-            "link contexts/near the name": total(links, links.nearby, 0.04, link_terms + 16),
+        return (
+            self._title_features()
+            | self._topic_features()
+            | {
+                "text/share of telling words": own / (np.bincount(self._query, own)[self._query] + 1),
+                "text/telling words": saturated(own, 3),
+                "text/terms": saturated(term_count, 50),
+                "text/in document": total(text, text.surprise, 0.1, term_count + 20),
+                "text/lead in document": total(text, text.surprise * early, 4),
+                "text/names in document": total(text, text.surprise * early * is_name, 3),
+                "text/strongest word": saturated(strongest, 3),
+                "text/near the name": total(text, text.nearby, 0.04, term_count + 20),
+                "text/lead near the name": total(text, text.nearby * early, 1.5),
+                "link contexts/count": saturated(link_terms, 4 * CONTEXT_TERMS),
+                "link contexts/in document": total(links, links.surprise, 0.1, link_terms + 16),
+                "link contexts/near the name": total(links, links.nearby, 0.04, link_terms + 16),
+            }
+        )
+
+    def _topic_features(self) -> Features:
+        reading, queries = self._reading, self._queries
+
+        def topics_of(bags: Bags, count: int, weights: Array) -> Array:
+            terms = Ragged.grouped(bags.pairs.astype(np.uint32), bags.pairs >> 32, count)
+            return topic_vectors(reading.lexicon, terms, weights)
+
+        # The name's own words would favour whatever it usually means, which the priors already do.
+        passage = reading.passage_terms
+        is_plain = (reading.seen_capitalised == 0) | (reading.seen_lower > 0)
+        is_plain &= ~is_stop(passage.pairs.astype(np.uint32), reading.batch.language)
+        document = topics_of(passage, reading.passage_count, np.sqrt(passage.total()) * is_plain)
+        document = document[queries.passages[self._query]]
+        window = topics_of(self._windows, len(queries), self._nearness)[self._query]
+        return {
+            "topic/document": cosines(self.topics, document),
+            "topic/near the name": cosines(self.topics, window),
+            "topic/links and document": cosines(self._link_topics, document),
+            "topic/links near the name": cosines(self._link_topics, window),
         }
 
     def _title_features(self) -> Features:
         """The words that a title has beyond the name, such as its qualifier, and those that it lacks."""
         queries, query, count = self._queries, self._query, len(self._query)
-        tokens, _, bounds = join_texts(self._titles)
         language = self._reading.batch.language
-        titles = Ragged(tokens.terms, bounds).where(~is_stop(tokens.terms, language)).take(self._places)
+        titles = self._titles.terms
         is_content = ~is_stop(queries.tokens.terms, language)
         name_words = np.maximum(np.bincount(queries.token_queries, is_content, len(queries)), 1)[query]
 
@@ -121,7 +159,9 @@ class Context:
 
         shared, found = name_words_in(titles), self._matches(titles)
         extra = titles.lengths - shared
-        has_qualifier = np.array([title.endswith(")") or ", " in title for title in self._titles], bool)
+        has_qualifier = np.array(
+            [title.endswith(")") or ", " in title for title in self._titles.distinct], bool
+        )
         return {
             "title/has the name": np.minimum(shared / name_words, 1),
             "title/extra words": saturated(extra, 2),

@@ -25,7 +25,8 @@ class LongerForms(NamedTuple):
 
 
 def find_longer_forms(queries: Queries) -> LongerForms:
-    longs, cuts = queries.cuts(np.arange(len(queries)), _MAX_CUT)
+    everyone = np.arange(len(queries))
+    longs, cuts = queries.cuts(everyone, _MAX_CUT)
     spelled = [(query, acronym) for query, name in enumerate(queries.names) for acronym in acronyms(name)]
     long = np.concatenate([longs, longs, np.array([query for query, _ in spelled], np.int64)])
     relation = np.repeat([ENDS, BEGINS, ABBREVIATES], [len(longs), len(longs), len(spelled)])
@@ -37,12 +38,13 @@ def find_longer_forms(queries: Queries) -> LongerForms:
     # Adding the text's number to a key, which is a hash, keeps texts apart.
     keys += queries.texts[long].astype(np.uint64)
     order = np.lexsort((long, relation, keys))
-    wanted = queries.keys + queries.texts.astype(np.uint64)
+    wanted = queries.part_keys(everyone, queries.honorific_lengths, 0) + queries.texts.astype(np.uint64)
     low, high = keys[order].searchsorted(wanted), keys[order].searchsorted(wanted, "right")
     counts = np.minimum(high - low, _MAX_LONGER_FORMS)
-    starts_with_digit = np.zeros(len(queries), bool)
-    worded = np.flatnonzero(queries.lengths)
-    starts_with_digit[worded] = queries.tokens.shapes[queries.bounds[worded]] == SHAPE_DIGIT
-    counts[starts_with_digit] = 0
+    counts[queries.at_token(queries.tokens.shapes == SHAPE_DIGIT)] = 0
     found = order[ranges(low, counts)]
-    return LongerForms(np.repeat(np.arange(len(queries)), counts), long[found], relation[found])
+    short, long = np.repeat(everyone, counts), long[found]
+    # "Mr Smith" tells nothing more than "Smith" does.
+    proper = queries.lengths - queries.honorific_lengths
+    is_longer = (proper[long] > proper[short]) | (relation[found] == ABBREVIATES)
+    return LongerForms(short[is_longer], long[is_longer], relation[found][is_longer])

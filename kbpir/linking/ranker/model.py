@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,15 +19,21 @@ MODEL_FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).with_name("model.npz")
 
 _NETWORKS = ("detector", "local", "joint")
-_LEXICON_ARRAYS = ("terms", "words", "cues", "cue_weights")
+_LEXICON_ARRAYS = ("terms", "words", "cues", "cue_weights", "topic_terms", "topics")
+
+
+class _Shape(msgspec.Struct):
+    features: tuple[str, ...]
+    supports: tuple[str, ...]
+    layers: int
+    sharpness: float
 
 
 class _Header(msgspec.Struct):
     format_version: int
     language: str
     word_count: float
-    features: dict[str, tuple[str, ...]]
-    layers: dict[str, int]
+    networks: dict[str, _Shape]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +51,10 @@ class Model:
             MODEL_FORMAT_VERSION,
             self.lexicon.language,
             self.lexicon.word_count,
-            {name: network.features for name, network in networks.items()},
-            {name: len(network.weights) for name, network in networks.items()},
+            {
+                name: _Shape(it.features, it.supports, len(it.weights), it.sharpness)
+                for name, it in networks.items()
+            },
         )
         arrays: dict[str, Any] = {name: getattr(self.lexicon, name) for name in _LEXICON_ARRAYS}
         for name, network in networks.items():
@@ -69,15 +78,17 @@ def _read_model(path: Path, _version: int) -> Model:
             if fields["format_version"] > MODEL_FORMAT_VERSION:
                 raise InputError(f"{path}: the model was made by a newer kbpir; upgrade kbpir")
             header = msgspec.convert(fields, _Header)
-            networks = (
-                Network(
-                    header.features[name],
-                    tuple(arrays[f"{name}_weights_{layer}"] for layer in range(header.layers[name])),
-                    tuple(arrays[f"{name}_biases_{layer}"] for layer in range(header.layers[name])),
+            networks = {
+                name: Network(
+                    shape.features,
+                    shape.supports,
+                    tuple(arrays[f"{name}_weights_{layer}"] for layer in range(shape.layers)),
+                    tuple(arrays[f"{name}_biases_{layer}"] for layer in range(shape.layers)),
+                    shape.sharpness,
                 )
-                for name in _NETWORKS
-            )
+                for name, shape in header.networks.items()
+            }
             lexicon = Lexicon(header.language, header.word_count, *(arrays[name] for name in _LEXICON_ARRAYS))
-            return Model(lexicon, *networks)
-    except (zipfile.BadZipFile, KeyError, ValueError, msgspec.DecodeError):
+            return Model(lexicon, *(networks[name] for name in _NETWORKS))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, msgspec.DecodeError):
         raise InputError(f"{path}: not a model written by `kbpir train`, or damaged") from None

@@ -4,16 +4,16 @@ import numpy as np
 
 from kbpir.engines.manifest import Manifest
 from kbpir.engines.schema import Category, Evidence, Kind
-from kbpir.linking.ranker.candidates import Candidates, NameTotals
+from kbpir.linking.ranker.candidates import NameTotals
 from kbpir.linking.ranker.lexicon import NAME_CUES, span_cues
 from kbpir.linking.ranker.network import Features, saturated
+from kbpir.linking.ranker.pool import NAMING, Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.rewrites import Route
 from kbpir.ragged import Array
-from kbpir.text.tokens import SHAPE_CAPITAL, SHAPE_DIGIT, SHAPE_LOWER
+from kbpir.text.tokens import GAP_LINE, SHAPE_CAPITAL, SHAPE_DIGIT, SHAPE_LOWER
 
-_NAMING = (Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS).value
 # Evidence that is rare in training is pooled with its nearest kin.
 _EVIDENCE = {
     "title": Evidence.TITLE,
@@ -25,6 +25,7 @@ _EVIDENCE = {
     "acronym": Evidence.ACRONYM,
     "shortened": Evidence.SHORTENED | Evidence.REWRITTEN,
     "initials": Evidence.INITIALS,
+    "part": Evidence.PART,
 }
 _EXACT_EVIDENCE = ("title", "redirect or alias", "title less qualifier", "shortened")
 
@@ -33,7 +34,7 @@ def index_features(manifest: Manifest) -> dict[str, float]:
     """What sort of index this is: a name's absence from full Wikipedia means more than from a short list."""
     texts = max(manifest.text_count, 1)
     return {
-        "index/size": min(np.log(texts) / np.log(250_000), 1.0),
+        "index/size": np.log(np.clip(texts, 50, 250_000)) / np.log(250_000),
         "index/links": min(np.log1p(10 * manifest.link_count / texts) / np.log(60), 1.0),
         "index/coverage": manifest.present_link_count / max(manifest.link_count, 1),
         "index/text": min(np.log1p(manifest.average_length) / np.log(40), 1.0),
@@ -54,6 +55,12 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
         return column
 
     placed, first, stop = queries.first_occurrences()
+    # Whoever marks common nouns follows an encyclopedia's habits of linking, not those of tagging names.
+    asked = queries.passages[: queries.asked_count]
+    is_common = ((at(reading.capital_share, first) < 0.5) & (share(tokens.shapes == SHAPE_CAPITAL) == 0))[
+        : len(asked)
+    ]
+    concepts = saturated(np.bincount(asked, is_common, reading.passage_count), 1)
     cased = names["lower"].astype(np.float32) + names["capitalised"]
     return {
         "name/one word": queries.lengths == 1,
@@ -66,15 +73,18 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
         "name/digits": share(tokens.shapes == SHAPE_DIGIT),
         "name/starts sentence": at(reading.starts_sentence, first),
         "name/occurrences": saturated(queries.occurrence_counts, 2),
+        "name/concepts asked for": concepts[queries.passages],
         "name/careless text": reading.carelessness[queries.passages],
         "name/text length": np.log1p(reading.passage_lengths[queries.passages]) / 7,
         "name/first word capitalised": at(reading.capital_share, first),
+        "name/starts line": at(reading.tokens.gaps == GAP_LINE, first),
         "name/last word capitalised": at(reading.capital_share, stop - 1),
         "name/first word rarity": at(reading.rarity, first),
         "name/last word rarity": at(reading.rarity, stop - 1),
         "name/usually capitalised": (names["capitalised"] + 0.5) / (cased + 1),
         "name/texts": saturated(cased, 3),
         "name/many texts": saturated(cased, 200),
+        "name/honorific": queries.honorific_lengths > 0,
         "name/senses": saturated(totals.senses, 4),
         "prior/link probability": np.minimum(totals.links / (names["linkable"] + 1.0), 1),
         "prior/any links": saturated(totals.links, 1),
@@ -84,7 +94,7 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
 
 
 def category_odds(reading: Reading, queries: Queries) -> tuple[Array, Array]:
-    """For each query and Category, from -1 to 1: how well the name fits it, and how well its neighbours do."""
+    """For each query and Category, from -1 to 1: how well the name fits it, and its neighbours."""
     first, stop = queries.occurrences.values.T
     evidence = reading.lexicon.category_evidence(span_cues(reading.batch, first, stop))
     rows, counts = queries.occurrences.rows, np.maximum(queries.occurrences.lengths, 1)[:, None]
@@ -123,8 +133,9 @@ def candidate_features(
         "fame/text length": np.log1p(facts["length"] / max(manifest.average_length, 1)) / 4,
         "page/absent": facts["kind"] == Kind.ABSENT,
         "page/disambiguation": facts["kind"] == Kind.DISAMBIGUATION,
-        "evidence/title of another spelling": found.other_evidence & _NAMING > 0,
-        "evidence/only title": share(found.evidence & (_NAMING | Evidence.UNQUALIFIED.value) > 0, 1e-9),
+        "evidence/title of another spelling": found.other_evidence & NAMING > 0,
+        "evidence/surname in another spelling": found.other_evidence % Evidence.FROM_KB == Evidence.SURNAME,
+        "evidence/only title": share(found.evidence & (NAMING | Evidence.UNQUALIFIED.value) > 0, 1e-9),
         "evidence/only surname": share(found.evidence & Evidence.SURNAME.value > 0, 1e-9),
         "type/name fits": by_name[query, facts["category"]],
         "type/neighbours fit": by_context[query, facts["category"]],

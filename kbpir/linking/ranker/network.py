@@ -25,21 +25,42 @@ def saturated(count: Array, half: float) -> Array:
 
 @dataclass(frozen=True)
 class Network:
+    """Its first output is a base score. Each other output weighs one of the `supports`, never below zero.
+
+    So the network decides how much a piece of evidence counts, but more of it can't count against a row,
+    even in amounts that training never saw.
+    """
+
     features: tuple[str, ...]
+    supports: tuple[str, ...]
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
+    sharpness: float = 1.0
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.features + self.supports
 
     def activations(self, matrix: Array) -> list[Array]:
-        """The input, each hidden layer, and the scores as a column."""
-        layers = [matrix]
+        """For rows of `inputs`: the features, each hidden layer, and the outputs."""
+        layers = [matrix[:, : len(self.features)]]
         for weights, biases in zip(self.weights, self.biases, strict=True):
             if len(layers) > 1:
                 np.maximum(layers[-1], 0, out=layers[-1])
             layers.append(layers[-1] @ weights + biases)
         return layers
 
+    def combined(self, matrix: Array, outputs: Array) -> Array:
+        gates = np.maximum(outputs[:, 1:], 0) + np.log1p(np.exp(-np.abs(outputs[:, 1:])))
+        return self.sharpness * (
+            outputs[:, 0] + np.einsum("ij,ij->i", gates, matrix[:, len(self.features) :])
+        )
+
+    def matrix_scores(self, matrix: Array) -> Array:
+        return self.combined(matrix, self.activations(matrix)[-1])
+
     def scores(self, features: Mapping[str, Array]) -> Array:
-        return self.activations(as_matrix(features, self.features))[-1][:, 0]
+        return self.matrix_scores(as_matrix(features, self.inputs))
 
 
 def softmax_by_group(scores: Array, offsets: Array) -> Array:

@@ -6,6 +6,8 @@ from kbpir.linking.batch import Mentions
 from kbpir.linking.ranker.reading import Reading
 from kbpir.ragged import Array, Ragged, ranges, run_starts
 from kbpir.text.folding import form_code
+from kbpir.text.names import HONORIFICS
+from kbpir.text.stopwords import is_among
 from kbpir.text.tokens import join_texts, name_keys
 
 _MAX_OCCURRENCES = 8
@@ -39,6 +41,14 @@ class Queries:
         self.tokens, _, self.bounds = join_texts(self.names)
         """The names themselves, tokenised: one without offsets has no tokens in its text."""
         self.lengths = np.diff(self.bounds)
+        self.token_queries = np.repeat(np.arange(len(self)), self.lengths)
+        self.honorific_lengths = np.zeros(len(self), np.int64)
+        """How many tokens come before the name proper, as in "Prime Minister Johnson"."""
+        titles = np.flatnonzero(is_among(self.tokens.terms, HONORIFICS))
+        titles = titles[titles + 1 < self.bounds[self.token_queries[titles] + 1]]
+        self.honorific_lengths[self.token_queries[titles]] = (
+            titles + 1 - self.bounds[self.token_queries[titles]]
+        )
 
         order = np.flatnonzero(placed)[np.lexsort((first[placed], queries[placed]))]
         order = order[run_starts(queries[order] << 32 | first[order])]
@@ -51,9 +61,20 @@ class Queries:
     def __len__(self) -> int:
         return len(self.names)
 
-    @property
-    def token_queries(self) -> Array:
-        return np.repeat(np.arange(len(self)), self.lengths)
+    def at_token(self, values: Array, last: bool = False) -> Array:
+        """For each query, the value of its first or last token; 0 for a name that has none."""
+        column, worded = np.zeros(len(self), values.dtype), np.flatnonzero(self.lengths)
+        column[worded] = values[self.bounds[worded + last] - last]
+        return column
+
+    def neighbours(self) -> tuple[Array, Array]:
+        """The query that first occurs just before each in its passage, and the one just after; or -1."""
+        placed, first, _ = self.first_occurrences()
+        order = placed[np.argsort(first, kind="stable")]
+        adjacent = self.passages[order[:-1]] == self.passages[order[1:]]
+        before, after = np.full((2, len(self)), -1)
+        before[order[1:][adjacent]], after[order[:-1][adjacent]] = order[:-1][adjacent], order[1:][adjacent]
+        return before, after
 
     def first_occurrences(self) -> tuple[Array, Array, Array]:
         """The queries that occur in their text, with the first token and the stop of the first time."""

@@ -1,6 +1,6 @@
 """A batch's candidates with their features, and the two rounds of scoring.
 
-Each query has a row for NIL and then one for each candidate. NIL's row holds the best value that any
+Each query has a row for NIL and then one for each candidate. NIL's row sees the best value that any
 candidate has of each feature, so the network can judge whether the best on offer is good enough.
 """
 
@@ -22,14 +22,28 @@ from kbpir.linking.ranker.name_features import (
 from kbpir.linking.ranker.network import Features, Network, softmax_by_group
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.titles import Titles, TitleStore, without_twins
 from kbpir.ragged import Array, offsets_of
 
+# Evidence from the context, which can only speak for a candidate.
+SUPPORTS = frozenset((
+    "coherence/links shared with neighbours", "coherence/mean shared links", "coherence/meant by another name",
+    "coherence/shared links", "coherence/shared words", "coherence/words shared with neighbours",
+    "first round/log chance", "link contexts/in document", "link contexts/near the name", "longer form/means it",
+    "pattern/chosen by neighbours", "pattern/chosen by others", "text/in document", "text/lead in document",
+    "text/lead near the name", "text/names in document", "text/near the name", "text/share of telling words",
+    "text/strongest word", "text/telling words", "title/extra words in document", "title/rare words in document",
+    "title/words near the name", "topic/document", "topic/links and document", "topic/links near the name",
+    "topic/near the name", "topic/neighbours", "topic/other names",
+))  # fmt: skip
+# The network sees one row at a time, so these also come as their distance from the best rival's.
 _COMPARED = (
-    "prior/share of links", "fame/in-links", "fame/mentions", "text/in document", "text/lead in document",
-    "text/lead near the name", "link contexts/in document", "link contexts/near the name",
-    "title/rare words in document", "evidence/title", "coherence/shared links", "coherence/shared words",
-    "longer form/means it", "first round/chance",
-)  # fmt: skip
+    "evidence/title",
+    "fame/in-links",
+    "fame/mentions",
+    "pattern/offered to others",
+    "prior/share of links",
+)
 
 
 class Rows:
@@ -48,9 +62,12 @@ class Rows:
         own = np.zeros((len(by_candidate), self.offsets[-1]), np.float32)
         own[:, self.candidate_rows] = np.array(list(by_candidate.values()), np.float32)
         best = np.maximum.reduceat(own, self.nil_rows, axis=1)
-        own[:, self.nil_rows] = best
         features = dict(zip([*by_query, *by_candidate], [*shared, *own], strict=True))
         for name, row, its_best in zip(by_candidate, own, best, strict=True):
+            if name in SUPPORTS:
+                features[f"{name}, at best"] = np.repeat(its_best, sizes)
+                continue
+            row[self.nil_rows] = its_best
             if name in _COMPARED:
                 features[f"{name}, behind the best"] = np.repeat(its_best, sizes) - row
         is_nil = np.zeros(self.offsets[-1], np.float32)
@@ -65,30 +82,35 @@ class Rows:
         chances = self.chances(first_round, self.local)
         found, nil = chances[self.candidate_rows], chances[self.nil_rows]
         by_query = self._coherence.query_features(found, nil)
-        by_candidate = self._coherence.candidate_features(found) | {"first round/chance": found}
-        features = self.local | self.lay_out(by_query, by_candidate)
-        features["first round/chance"] = chances
-        features["first round/log chance"] = np.log1p(1000 * chances) / np.log(1001)
+        by_query["first round/chance of nil"] = nil
+        features = self.local | self.lay_out(by_query, self._coherence.candidate_features(found))
+        features["first round/log chance"] = np.log1p(1000 * chances)
         return features
 
 
 class Ranking:
     def __init__(self, reading: Reading, queries: Queries) -> None:
         manifest = reading.batch.engine.manifest
-        longer = find_longer_forms(queries)
-        self.candidates, totals = find_candidates(reading, queries, longer)
-        self.context = Context(reading, queries, self.candidates)
+        self.longer = longer = find_longer_forms(queries)
+        store = TitleStore(reading.batch.engine)
+        found, totals = find_candidates(reading, queries, longer, store)
+        self.candidates, self.twins = without_twins(found, Titles(store, found))
+        titles = Titles(store, self.candidates)
+        self.context = Context(reading, queries, self.candidates, titles)
         by_name, by_context = category_odds(reading, queries)
-        people = by_name[:, Category.PERSON]
-        coherence = Coherence(reading, queries, self.candidates, longer, self.context.vectors, people)
-        by_query = query_features(reading, queries, totals)
+        self.by_query = by_query = query_features(reading, queries, totals)
         by_query |= {name: np.full(len(queries), value) for name, value in index_features(manifest).items()}
-        for category in (Category.PERSON, Category.ORGANISATION, Category.PLACE):
+        for category in (Category.PERSON, Category.ORGANISATION, Category.PLACE, Category.TEAM):
             by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
             by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
         by_candidate = candidate_features(manifest, self.candidates, totals, by_name, by_context)
+        by_candidate |= self.context.features() | titles.features(queries)
+        patterns = titles.patterns(queries)
+        coherence = Coherence(
+            reading, queries, self.candidates, longer, self.context, patterns, by_query | by_candidate
+        )
         self.rows = Rows(self.candidates.query, len(queries), coherence)
-        self.rows.local = self.rows.lay_out(by_query, by_candidate | self.context.features())
+        self.rows.local = self.rows.lay_out(by_query, by_candidate | coherence.pattern_features())
         self.entities = np.full(self.rows.offsets[-1], NIL)
         self.entities[self.rows.candidate_rows] = self.candidates.entity
         self.is_target = np.zeros(len(self.entities), bool)

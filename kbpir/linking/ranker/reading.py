@@ -11,8 +11,17 @@ from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.ragged import Array, find_sorted, offsets_of
 from kbpir.text.tokens import GAP_SENTENCE, SHAPE_CAPITAL, SHAPE_CASELESS, SHAPE_LOWER
 
+NAMELIKE = 0.65
+"""A word with a higher `capital_share` is mostly part of names."""
+
 _PASSAGE_TOKENS = 2000
 _UNKNOWN_WORD_CAPITAL_SHARE = 0.7
+
+
+def capital_share(counts: dict[str, Array]) -> Array:
+    return (counts["capitalised"] + _UNKNOWN_WORD_CAPITAL_SHARE) / (
+        counts["lower"] + counts["capitalised"] + 1
+    )
 
 
 class Reading:
@@ -50,24 +59,23 @@ class Reading:
         return self.word_counts(self.tokens.terms, self.batch.words)
 
     @cached_property
-    def texts_with_word(self) -> Array:
-        return self._counts["texts"]
-
-    @cached_property
     def rates(self) -> Array:
         """The chance that a word of running text is this one."""
         return (self._counts["texts"] + 1) / np.float32(self._word_count)
 
     @cached_property
     def rarity(self) -> Array:
+        return self.rarity_of(self._counts["texts"])
+
+    def rarity_of(self, texts_with_word: Array) -> Array:
         """From 0 for the commonest words to 1 for those under one in ten million."""
-        return np.clip(np.log(self.rates * 100) / np.log(np.float32(1e-5)), 0, 1)
+        rates = (texts_with_word + 1) / np.float32(self._word_count)
+        return np.clip(np.log(rates * 100) / np.log(np.float32(1e-5)), 0, 1)
 
     @cached_property
     def capital_share(self) -> Array:
         """How often the word is capitalised inside a sentence."""
-        lower, capitalised = self._counts["lower"], self._counts["capitalised"]
-        share = (capitalised + _UNKNOWN_WORD_CAPITAL_SHARE) / (lower + capitalised + 1)
+        share = capital_share(self._counts)
         is_cased = (self.tokens.shapes == SHAPE_LOWER) | self.is_capital
         return np.where(is_cased, share, 0.5 * (self.tokens.shapes == SHAPE_CASELESS)).astype(np.float32)
 

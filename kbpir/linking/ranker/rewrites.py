@@ -21,11 +21,14 @@ class Route(IntEnum):
     TITLE_SEARCH = 7
     LONGER_FORM = 8
     ACRONYM_IN_TEXT = 9
+    ANALOGY = 10
+    """Titled as other names' candidates are, such as "Bay County, Florida" beside "Gulf County, Florida"."""
 
 
 _IRREGULAR_DEMONYMS = {
-    "afghan": "Afghanistan", "american": "United States", "argentine": "Argentina", "british": "United Kingdom",
-    "cypriot": "Cyprus", "czech": "Czech Republic", "danish": "Denmark", "dutch": "Netherlands",
+    "afghan": "Afghanistan", "american": "United States", "argentine": "Argentina",
+    "british": "United Kingdom", "cypriot": "Cyprus",
+    "czech": "Czech Republic", "danish": "Denmark", "dutch": "Netherlands",
     "english": "England", "filipino": "Philippines", "finnish": "Finland", "french": "France",
     "greek": "Greece", "irish": "Ireland", "norwegian": "Norway", "peruvian": "Peru", "polish": "Poland",
     "portuguese": "Portugal", "saudi": "Saudi Arabia", "scottish": "Scotland", "soviet": "Soviet Union",
@@ -36,6 +39,14 @@ _DEMONYM_ENDINGS = {
     "ian": ("ia", "", "a", "y", "e", "ium"), "an": ("a", "", "o", "any"), "ese": ("", "a", "on"), "i": ("",),
 }  # fmt: skip
 _DEMONYM = re.compile(r"(.{3,}?)(ian|an|ese|i)s?")
+_SPELLING_PAIRS = (
+    ("&", " and "), ("saint ", "st "), ("mount ", "mt "), ("isation", "ization"), ("centre", "center"),
+    ("theatre", "theater"), ("labour", "labor"), ("harbour", "harbor"), ("defence", "defense"),
+    ("united states ", "us "), ("united kingdom ", "uk "), ("united nations ", "un "),
+)  # fmt: skip
+_RESPELLINGS = {one: other for pair in _SPELLING_PAIRS for one, other in (pair, pair[::-1])}
+_RESPELLINGS |= {"st. ": "saint ", "mt. ": "mount ", "u.s. ": "united states ", "u.n. ": "united nations "}
+_RESPELLED = re.compile("|".join(r"\b" * it.endswith(" ") + re.escape(it) for it in _RESPELLINGS))
 _POSSESSIVE = re.compile(r" ?['’]s?$")
 
 
@@ -56,8 +67,10 @@ def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str,
         yield bare, Route.REWORDED
     elif len(lower) > 3 and lower.endswith("s"):
         yield lower[:-3] + "y" if lower.endswith("ies") else lower[:-1], Route.REWORDED
-    if " and " in lower or "&" in lower:
-        yield lower.replace("&", " and ") if "&" in lower else lower.replace(" and ", " "), Route.REWORDED
+    if not is_known:
+        yield f"the {name}", Route.REWORDED
+    for found in _RESPELLED.finditer(lower):
+        yield lower[: found.start()] + _RESPELLINGS[found[0]] + lower[found.end() :], Route.REWORDED
     if country := _IRREGULAR_DEMONYMS.get(lower):
         yield country, Route.DEMONYM
     elif lower.count(" ") < 2 and (demonym := _DEMONYM.fullmatch(lower)):

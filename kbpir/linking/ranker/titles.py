@@ -1,0 +1,129 @@
+"""What the candidates' titles say: which are the same page, and which follow one pattern."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from kbpir.engines.protocol import Engine
+from kbpir.engines.schema import Kind
+from kbpir.linking.ranker.bags import Bags
+from kbpir.linking.ranker.network import Features
+from kbpir.linking.ranker.pool import Candidates
+from kbpir.linking.ranker.queries import Queries
+from kbpir.linking.ranker.reading import Reading
+from kbpir.ragged import Array, Ragged
+from kbpir.text.stopwords import is_among, is_stop
+from kbpir.text.tokens import join_texts, terms_of
+
+_ARTICLE = frozenset(("the",))
+_PATTERNS_PER_PASSAGE = 6
+_LEAST_PATTERN_WEIGHT = 0.99
+_SHORTEST_TWIN, _LONGEST_ACRONYM = 5, 4
+
+
+class TitleStore:
+    """Fetches each title of a batch once."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._titles: dict[int, str] = {}
+
+    def get(self, entities: list[int]) -> list[str]:
+        new = [entity for entity in entities if entity not in self._titles]
+        self._titles.update(
+            zip(new, [label.title for label in self.engine.labels(np.array(new, np.int64))], strict=True)
+        )
+        return [self._titles[entity] for entity in entities]
+
+
+class Titles:
+    def __init__(self, store: TitleStore, found: Candidates) -> None:
+        self._found = found
+        self.entities, self.places = np.unique(found.entity, return_inverse=True)
+        self.distinct = store.get(self.entities.tolist())
+        tokens, _, bounds = join_texts(self.distinct)
+        is_content = ~is_stop(tokens.terms, store.engine.manifest.language)
+        self.distinct_terms = Ragged(tokens.terms, bounds).where(is_content)
+        self.terms = self.distinct_terms.take(self.places)
+        has_article = np.append(is_among(tokens.terms, _ARTICLE), False)[bounds[:-1]] & (np.diff(bounds) > 1)
+        self.keys = tokens.span_keys(bounds[:-1] + has_article, bounds[1:])[self.places]
+        """For each candidate, less a leading "The"."""
+
+    def features(self, queries: Queries) -> Features:
+        is_the_name = self.keys == queries.keys[self._found.query]
+        return {"title/absent and the name": is_the_name & (self._found.facts["kind"] == Kind.ABSENT)}
+
+    def patterns(self, queries: Queries) -> Array:
+        """For each candidate, a code for the words that its title adds to the name; 0 if it adds none."""
+        rows, words = self.terms.rows, self.terms.values
+        added = np.ones(len(words), bool)
+        added[
+            Bags(queries.token_queries, queries.tokens.terms).matches(self._found.query[rows], words)[0]
+        ] = False
+        return np.bincount(rows, words * added, len(self.terms)).astype(np.int64).astype(np.uint32)
+
+    def analogies(self, reading: Reading, queries: Queries) -> tuple[Array, list[str]]:
+        """Queries, and the titles that they would have in the patterns of their passage.
+
+        A pattern counts by how many names have such a candidate, and more if the passage has its words.
+        """
+        query, rows = self._found.query, self.terms.rows
+        seen, _ = reading.passage_terms.matches(queries.passages[query][rows], self.terms.values)
+        missing = self.terms.lengths - np.bincount(rows[seen], minlength=len(query))
+        weights: dict[int, dict[tuple[str, str], float]] = defaultdict(lambda: defaultdict(float))
+        passages = queries.passages.tolist()
+        names = [
+            name.title() if len(name) > _LONGEST_ACRONYM and name.isupper() else name
+            for name in queries.names
+        ]
+        for asking, place, weight in zip(
+            query.tolist(), self.places.tolist(), (1 / (1 + 2 * missing)).tolist(), strict=True
+        ):
+            before, name, after = self.distinct[place].partition(names[asking])
+            if (
+                name
+                and (before or after)
+                and before[-1:] in " "
+                and after[:1] in " ,"
+                and not after.endswith(")")
+            ):
+                weights[passages[asking]][before, after] += weight
+        best = {
+            passage: [
+                it
+                for it in sorted(its, key=its.__getitem__, reverse=True)[:_PATTERNS_PER_PASSAGE]
+                if its[it] > _LEAST_PATTERN_WEIGHT
+            ]
+            for passage, its in weights.items()
+        }
+        titled = [
+            (asking, before + name + after)
+            for asking, (name, passage) in enumerate(zip(queries.names, passages, strict=True))
+            for before, after in best.get(passage, ())
+        ]
+        return np.array([asking for asking, _ in titled], np.int64), [title for _, title in titled]
+
+
+def without_twins(found: Candidates, titles: Titles) -> tuple[Candidates, dict[int, int]]:
+    """An absent "Cancun" beside the article "Cancún" is a redirect that the dump lacks, and is merged.
+
+    Also returns which entity each such page turned out to be.
+    """
+    kinds, same = found.facts["kind"], Bags(found.query, terms_of(titles.keys))
+    articles = same.highest((np.arange(len(kinds)) + 1) * (kinds <= Kind.OUTSIDE))[same.slots] - 1
+    # "SAT" and "Sat" are different things.
+    is_word = np.array(
+        [len(title) >= _SHORTEST_TWIN and not title.isupper() for title in titles.distinct], bool
+    )
+    is_twin = (
+        (kinds == Kind.ABSENT) & (articles >= 0) & is_word[titles.places] & is_word[titles.places[articles]]
+    )
+    owners = np.where(is_twin, articles, np.arange(len(kinds)))
+    merged = replace(
+        found,
+        links=np.bincount(owners, found.links, len(kinds)),
+        exact_links=np.bincount(owners, found.exact_links, len(kinds)),
+    )
+    twins = zip(found.entity[is_twin].tolist(), found.entity[articles[is_twin]].tolist(), strict=True)
+    return merged.take(np.flatnonzero(~is_twin)), dict(twins)

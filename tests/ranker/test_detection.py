@@ -1,0 +1,83 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+
+def links(linker, text):
+    return {link.name: link.entity for link in linker.link(text)}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Fenwick Bearings Cuts Jobs After Weak Year", {"Fenwick Bearings": "C1"}),
+        ("ESTONIA (Wire) - Talks ended on Monday.", {"ESTONIA": "L1"}),
+        ("just saw priya okonedo at the station", {"priya okonedo": "P1"}),
+        ("It was Priya Okonedo's idea.", {"Priya Okonedo": "P1"}),
+        ("They thanked Professor Priya Okonedo.", {"Priya Okonedo": "P1"}),
+        (
+            "She runs the National Institute of Tidal Research.",
+            {"National Institute of Tidal Research": "C4"},
+        ),
+        ("He takes zolpramide every night.", {"zolpramide": "D1"}),
+        ("私は東京に住んでいます。", {"東京": "L2"}),
+        ("Он уехал в Санкт-Петербург летом.", {"Санкт-Петербург": "L3"}),
+        ("😀 Zoe\u0308 Bra\u0308nnstro\u0308m won.", {"Zoe\u0308 Bra\u0308nnstro\u0308m": "P4"}),
+        ("The harvest was poor. Harvest time comes late.", {}),
+        ("The grocery chain Harvest opened a shop in Norwich.", {"Harvest": "C2"}),
+        ("We flew with Estonia Wintergreen Airways yesterday.", {}),
+    ],
+)
+def test_what_is_linked(register, text, expected):
+    assert {name: entity for name, entity in links(register, text).items() if entity} == expected
+
+
+def test_unknown_names_are_nil_and_other_words_are_no_mentions(register):
+    text = "However, Claire Bailey-Ross left the U.S. on Monday. Nobody knew."
+    assert links(register, text) == {"Claire Bailey-Ross": None, "U.S.": None}
+
+
+def test_a_name_wrapped_over_a_line_is_one_mention_but_two_short_lines_are_not(register):
+    wrapped = (
+        "The operation lasted for most of the afternoon and was led by Priya\r\nOkonedo, who was pleased."
+    )
+    assert links(register, wrapped) == {"Priya\r\nOkonedo": "P1"}
+    assert "P1" not in links(register, "Anna Priya\nOkonedo Holdings").values()
+
+
+def test_a_long_document_is_linked_throughout(register):
+    text = "After a long wait, Priya Okonedo spoke about the weather and the price of fish. " * 20_000
+    found = register.link(text).mentions
+    assert len(found) == 20_000 and {link.entity for link in found} == {"P1"}
+
+
+PIECES = [
+    "Priya Okonedo",
+    "Fenwick Bearings",
+    "東京",
+    "Zoe\u0308",
+    "ﬁrm",
+    "U.S",
+    "C++",
+    "(",
+    ")",
+    ". ",
+    " ",
+    " ",
+    "\r\n",
+    "\t",
+    "😀",
+    "'s",
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join), max_size=4)
+)
+def test_offsets_are_slices_and_never_overlap(register, texts):
+    for text, linked in zip(texts, register.link_many(texts), strict=True):
+        assert all(link.name and text[link.start : link.end] == link.name for link in linked)
+        assert all(one.end <= other.start for one, other in pairwise(linked))
+        assert all(0 <= link.score <= 1 and (link.entity is None) == bool(link.cluster) for link in linked)
