@@ -1,1 +1,1 @@
-"""Users' files as text, rows and XML elements: what knowledge bases and documents have in common."""
+"""Files as text, rows and XML elements, and requests to web servers: what the readers have in common."""

@@ -3,23 +3,21 @@
 import re
 import time
 from collections.abc import Iterable
-from importlib.metadata import version
 
 import httpx
 import msgspec
 from filelock import FileLock
 
 from kbpir.engines.manifest import Manifest
-from kbpir.errors import InputError, ServerError
+from kbpir.errors import ServerError
+from kbpir.files.remote import check_status, retried, user_agent, web_address, without_secrets
 from kbpir.linking.papers.disk_cache import DiskCache
 
 RESULTS = 10
 INTERVAL = 1.0
 """Seconds after each request."""
 
-_ATTEMPTS = 4
-_BUSY = (429, 502, 503, 504)
-_LONGEST_WAIT = 60
+_RETRY_INTERVALS = (1, 3, 7)
 _TIMEOUT = 30
 _LONGEST_QUERY = 300
 # What the search would take for a phrase, wildcard, keyword or exclusion. Lower case disarms AND, OR and NOT.
@@ -51,18 +49,13 @@ def default_endpoint(manifest: Manifest) -> str:
 
 class WebSearch:
     def __init__(self, endpoint: str) -> None:
-        try:
-            self._url = httpx.URL(endpoint)
-        except httpx.InvalidURL:
-            self._url = httpx.URL()
-        if self._url.scheme not in ("http", "https") or not self._url.host:
-            raise InputError("--web-endpoint must be a URL such as https://en.wikipedia.org/w/api.php")
-        self._shown = str(self._url.copy_with(userinfo=b"", query=None))
+        self._url = web_address(endpoint, "--web-endpoint")
+        self._shown = without_secrets(self._url)
         self._cache = DiskCache("web")
 
     def titles(self, names: Iterable[str]) -> dict[str, list[str]]:
         """The articles found for each name, best first."""
-        headers = {"User-Agent": f"kbpir/{version('kbpir')} (entity linker; one search per distinct name)"}
+        headers = {"User-Agent": user_agent("one search per distinct name")}
         with httpx.Client(headers=headers, timeout=_TIMEOUT) as client:
             return {name: self._cached(client, name) for name in dict.fromkeys(names)}
 
@@ -94,21 +87,13 @@ class WebSearch:
         return [hit.title for hit in reply.query.search]
 
     def _get(self, client: httpx.Client, url: httpx.URL) -> bytes:
-        for attempt in range(_ATTEMPTS):
-            time.sleep(INTERVAL * (2**attempt - 1))
+        def attempt() -> bytes:
             try:
                 response = client.get(url)
-            except httpx.HTTPError as error:
-                cause = str(error) or type(error).__name__
-                continue
             finally:
                 time.sleep(INTERVAL)
-            if response.is_success:
-                return response.content
-            cause = f"HTTP {response.status_code} {response.reason_phrase}"
-            asked = response.headers.get("Retry-After", "")
-            wait = float(asked) if asked.isdecimal() else 0
-            if response.status_code not in _BUSY or wait > _LONGEST_WAIT:
-                break
-            time.sleep(wait)
-        raise ServerError(f"{self._shown}: {cause}; the searches made so far are cached")
+            check_status(response, self._shown)
+            return response.content
+
+        pauses = [INTERVAL * count for count in _RETRY_INTERVALS]
+        return retried(attempt, pauses, self._shown, "the searches made so far are cached")

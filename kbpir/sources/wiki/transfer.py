@@ -1,23 +1,18 @@
 """Requests to a dump server: retried, and resumed where they broke off."""
 
-import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import httpx
 
-from kbpir.errors import InputError, ServerError
+from kbpir.errors import ServerError
+from kbpir.files.remote import PassingError, check_status, retried, user_agent, web_address, without_secrets
 
 Result = TypeVar("Result")
 
-log = logging.getLogger("kbpir")
-
 RETRY_SECONDS = (1, 2, 4, 8, 16)
-_LONGEST_WAIT_SECONDS = 120
 _TIMEOUT_SECONDS = 60
 
 
@@ -33,29 +28,14 @@ class RemoteFile(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-class _PassingError(Exception):
-    """Worth another try, after at least `wait` seconds."""
-
-    def __init__(self, cause: str, wait: int = 0) -> None:
-        super().__init__(cause)
-        self.wait = wait
-
-
 @contextmanager
 def open_mirror(url: str) -> Iterator["Mirror"]:
-    try:
-        parsed = httpx.URL(url)
-    except httpx.InvalidURL:
-        parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host:
-        raise InputError("--mirror must be an address that starts with https:// or http://")
-    # Wikimedia refuses clients that don't say what they are.
-    agent = f"kbpir/{version('kbpir')} (entity linker; fetches dumps to index) httpx/{httpx.__version__}"
-    headers = {"User-Agent": agent, "Accept-Encoding": "identity"}
+    parsed = web_address(url, "--mirror")
+    headers = {"User-Agent": user_agent("fetches dumps to index"), "Accept-Encoding": "identity"}
     with httpx.Client(
         base_url=parsed, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True
     ) as client:
-        yield Mirror(client, str(parsed.copy_with(userinfo=b"")).rstrip("/"))
+        yield Mirror(client, without_secrets(parsed).rstrip("/"))
 
 
 class Mirror:
@@ -94,7 +74,7 @@ class Mirror:
                     if out.tell() > file.size:
                         return
                 if out.tell() < file.size:
-                    raise _PassingError(f"it ends after {out.tell():,} of {file.size:,} bytes")
+                    raise PassingError(f"it ends after {out.tell():,} of {file.size:,} bytes")
 
         def lacking() -> str | None:
             return f"{held}-" if (held := part.stat().st_size) else None
@@ -111,29 +91,13 @@ class Mirror:
         may_be_absent: bool = False,
         progress: Callable[[], int] = lambda: 0,
     ) -> Result:
-        failures, furthest = 0, progress()
-        while True:
-            headers = {"Range": f"bytes={wanted}"} if (wanted := byte_range()) else {}
-            try:
-                with self._client.stream("GET", path, headers=headers) as response:
-                    self._check(path, response, may_be_absent)
-                    return read(response)
-            except (httpx.RequestError, _PassingError) as error:
-                cause = f"{self.url}/{path}: {str(error) or type(error).__name__}"
-                # Only tries that got no further count, so a long download outlasts many breaks.
-                if progress() > furthest:
-                    failures, furthest = 0, progress()
-                if failures == len(RETRY_SECONDS):
-                    raise ServerError(f"{cause}; run the command again to resume") from None
-                wait = min(max(RETRY_SECONDS[failures], getattr(error, "wait", 0)), _LONGEST_WAIT_SECONDS)
-                log.info("%s; trying again in %d s", cause, wait)
-                time.sleep(wait)
-                failures += 1
+        place = f"{self.url}/{path}"
 
-    def _check(self, path: str, response: httpx.Response, may_be_absent: bool) -> None:
-        status = f"HTTP {response.status_code} {response.reason_phrase}"
-        if response.status_code in (408, 429, 500, 502, 503, 504):
-            wait = response.headers.get("Retry-After", "")
-            raise _PassingError(status, int(wait) if wait.isdecimal() else 0)
-        if not response.is_success and not (may_be_absent and response.status_code == 404):
-            raise ServerError(f"{self.url}/{path}: {status}")
+        def attempt() -> Result:
+            headers = {"Range": f"bytes={wanted}"} if (wanted := byte_range()) else {}
+            with self._client.stream("GET", path, headers=headers) as response:
+                if not (may_be_absent and response.status_code == 404):
+                    check_status(response, place)
+                return read(response)
+
+        return retried(attempt, RETRY_SECONDS, place, "run the command again to resume", progress)
