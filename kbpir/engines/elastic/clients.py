@@ -128,7 +128,9 @@ class OpenSearchClient:
         try:
             from opensearchpy import Urllib3HttpConnection
         except ImportError:
-            raise ServerError(f"{address}: is OpenSearch; run `pip install 'kbpir[opensearch]'`") from None
+            raise ServerError(
+                f"{address}: is OpenSearch; in kbpir's folder, run: pip install '.[opensearch]'"
+            ) from None
 
         parts = urllib3.util.parse_url(url)
         self._connection = Urllib3HttpConnection(

@@ -85,7 +85,8 @@ def _spacy_entities(language: str) -> ChunkFinder:
         recognise = spacy.load(model, exclude=["parser", "tagger", "lemmatizer", "attribute_ruler"])
     except (ImportError, OSError):
         raise InputError(
-            f"--chunker spacy needs spaCy and its model: pip install 'kbpir[spacy]' && spacy download {model}"
+            "--chunker spacy needs spaCy and its model; in kbpir's folder, run: "
+            f"pip install '.[spacy]' && spacy download {model}"
         ) from None
 
     def find(batch: Batch, text: int) -> list[Chunk]:
