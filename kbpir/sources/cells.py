@@ -1,7 +1,6 @@
 """What the cells of a user's knowledge base mean."""
 
 import ast
-import math
 import re
 from contextlib import suppress
 from urllib.parse import unquote
@@ -14,6 +13,8 @@ _QUOTED = r"""("[^"]*"|'[^']*')"""
 _LIST = re.compile(rf"\[\s*({_QUOTED}\s*(,\s*{_QUOTED}\s*)*)?\]")
 _ARTICLE_URL = re.compile(r"(?:https?://[^/]+|[\w.-]+\.wikipedia\.org)/wiki/([^#?]+)")
 _NO_NUMBER = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
+# The index keeps popularity in 32 bits, where a far larger number would be infinite.
+_MOST_POPULAR = 1e30
 _DIGIT_GROUPING = re.compile(r"[\s'’]")
 _DECIMAL_POINT = re.compile(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"[1-9]\d{0,2}(\.\d{3}){2,}|[1-9]\d{0,2}(\.\d{3})+,\d+|\d+,\d+([eE][+-]?\d+)?")
@@ -64,6 +65,6 @@ class Popularities:
         if self._doubtful and (self._has_decimal_commas or row.has_decimal_commas):
             raise InputError(f"{self._doubtful} can be read two ways; write it with no separator")
         with suppress(ValueError):
-            if 0 <= (number := float(digits)) < math.inf:
+            if 0 <= (number := float(digits)) <= _MOST_POPULAR:
                 return number
-        raise InputError(f"{row.place}: popularity {cell[:40]!r} is not a number of 0 or more")
+        raise InputError(f"{row.place}: popularity {cell[:40]!r} is not a number from 0 to {_MOST_POPULAR:g}")

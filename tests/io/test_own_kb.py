@@ -204,6 +204,7 @@ def test_a_row_without_id_or_name_is_reported(read):
         ("kb.csv", "id,name\n1.23457E+11,A\n", "line 2: a spreadsheet has rounded the id"),
         ("kb.csv", "id,name\n1,A\0\n", "line 2: a NUL character"),
         ("kb.csv", "id,name,popularity\n1,A,lots\n", "line 2: popularity 'lots'"),
+        ("kb.csv", "id,name,popularity\n1,A,1e300\n", "line 2: popularity '1e300'"),
         ("kb.csv", "id;name;popularity\n1;A;12.500\n", "line 2: popularity 12.500 can be read two ways"),
         (
             "kb.tsv",
