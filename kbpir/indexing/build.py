@@ -11,6 +11,7 @@ from kbpir.engines.locations import Location, store_at
 from kbpir.engines.manifest import LinkTo, Manifest
 from kbpir.engines.protocol import Store
 from kbpir.errors import InputError, KbpirError
+from kbpir.files.paths import PathLike, existing
 from kbpir.indexing.assembly import Recipe, assemble, seal
 from kbpir.parallel import available_cores
 from kbpir.sources.discover import find_sources
@@ -18,7 +19,6 @@ from kbpir.sources.kb import read_entries
 from kbpir.sources.records import Columns, Entry, Site, Skipped, Source
 from kbpir.sources.wiki.dump import read_site
 
-PathLike = str | os.PathLike[str]
 KB_KINDS = ("tac-kb", "table")
 
 _NAMED_IN_LOG = 5
@@ -41,12 +41,15 @@ def build_index(
     """Index Wikipedia dumps, knowledge bases or both. The options are those of `kbpir index`."""
     if link_to not in get_args(LinkTo):
         raise InputError(f"link_to is 'kb' or 'all', not {link_to!r}")
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs is 1 or more, not {jobs}")
     found = as_sources(sources)
     if anchors is not None:
+        anchors = existing(anchors)
         found = [source for source in found if not source.path.samefile(anchors)]
-        found.append(Source(Path(anchors), "anchors"))
+        found.append(Source(anchors, "anchors"))
     has_kb = any(source.kind in KB_KINDS for source in found)
-    site = _site(found, language, has_kb)
+    site = _site(found, language and language.lower().replace("_", "-"), has_kb)
     recipe = Recipe(found, site, link_to if has_kb else "all", free_text, jobs or available_cores())
     store = store_at(index, shards, replicas)
     with writing(store) as work:

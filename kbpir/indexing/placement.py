@@ -15,6 +15,9 @@ from kbpir.sources.wiki.titles import canonical_title
 from kbpir.text.folding import form_code
 from kbpir.text.tokens import name_keys
 
+_Page = tuple[int | None, int, bool]
+"""The entity of a title's cluster, its kind, and whether a KB entry stands for it."""
+
 
 class Placement:
     """Starts from the present overlay, and follows the same rules of pairing as a full build."""
@@ -74,20 +77,30 @@ class Placement:
             e.id in self.entries or number is not None for e, number in zip(entries, own, strict=True)
         )
         self.withdrawn.update(number for number in in_base if number is not None)
-        numbers = self._choose_pages(entries, own)
+        capital_titles = self._base.manifest.capital_titles
+        pages = _find_pages(
+            self._base, [canonical_title(e.wikipedia, capital_titles) or e.name for e in entries]
+        )
+        numbers = self._choose_pages(entries, own, pages)
         articles = iter(self._base.labels(np.array([n for n in numbers if n is not None], np.int64)))
-        for entry, number in zip(entries, numbers, strict=True):
+        for entry, number, (page, _, _) in zip(entries, numbers, pages, strict=True):
             article = "" if number is None else next(articles).article
-            if entry.wikipedia and not article and "articles" in self._base.manifest.counts:
+            if entry.wikipedia and (page is None or not article) and "articles" in self._base.manifest.counts:
                 self.unmatched.append(entry.wikipedia)
             self.entries[entry.id] = replace(entry, wikipedia=article), number
         return replaced
 
-    def _choose_pages(self, entries: Sequence[Entry], own: list[int | None]) -> list[int | None]:
+    def _choose_pages(
+        self, entries: Sequence[Entry], own: list[int | None], pages: list[_Page]
+    ) -> list[int | None]:
         manifest, namesakes = self._base.manifest, Counter(entry.name for entry in entries)
-        titles = [canonical_title(e.wikipedia, manifest.capital_titles) or e.name for e in entries]
-        pages = _find_pages(self._base, titles)
         taken = self._taken() | {number for number in own if number is not None}
+        # An entry that moves to another article frees its own, so that one update can swap two.
+        taken -= {
+            number
+            for entry, number, (page, _, _) in zip(entries, own, pages, strict=True)
+            if entry.wikipedia and page not in (None, number)
+        }
         chosen = []
         for entry, number, (page, kind, is_entry) in zip(entries, own, pages, strict=True):
             if entry.wikipedia:
@@ -112,8 +125,7 @@ class Placement:
         return chosen
 
 
-def _find_pages(base: Engine, titles: Sequence[str]) -> list[tuple[int | None, int, bool]]:
-    """For each title: the entity of its cluster, its kind, and whether a KB entry stands for it."""
+def _find_pages(base: Engine, titles: Sequence[str]) -> list[_Page]:
     senses = base.senses(name_keys(titles)).joined(
         base.senses(name_keys(list(map(absent_page_name, titles))))
     )
@@ -121,7 +133,7 @@ def _find_pages(base: Engine, titles: Sequence[str]) -> list[tuple[int | None, i
     numbers = np.unique(senses.values["entity"])
     labels = dict(zip(numbers.tolist(), base.labels(numbers), strict=True))
     kinds = dict(zip(numbers.tolist(), base.entities(numbers)["kind"].tolist(), strict=True))
-    found: list[tuple[int | None, int, bool]] = []
+    found: list[_Page] = []
     for title, rows in zip(titles, senses, strict=True):
         titled = (rows["form"] == form_code(title)) & (
             rows["evidence"] & (Evidence.TITLE | Evidence.REDIRECT) > 0

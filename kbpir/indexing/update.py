@@ -11,8 +11,9 @@ from kbpir.engines.manifest import Changes, Manifest
 from kbpir.engines.protocol import Engine
 from kbpir.engines.tables import Tables
 from kbpir.errors import InputError
+from kbpir.files.paths import PathLike
 from kbpir.indexing.assembly import Recipe, assemble, seal
-from kbpir.indexing.build import KB_KINDS, PathLike, as_sources, kb_entries, report_omissions, writing
+from kbpir.indexing.build import KB_KINDS, as_sources, kb_entries, report_omissions, writing
 from kbpir.indexing.entities import duplicate_id
 from kbpir.indexing.parts import Item
 from kbpir.indexing.placement import Placement
@@ -32,7 +33,7 @@ def update_index(
     Returns the overlay's manifest, whose `counts` say what this call did.
     """
     found = as_sources(sources) if sources else []
-    doomed = list(dict.fromkeys([delete] if isinstance(delete, str) else delete))
+    doomed = list(dict.fromkeys([delete] if isinstance(delete, str) else map(str, delete)))
     if not found and not doomed:
         raise InputError("nothing to update: name a file of entries, or an id to --delete")
     for source in found:

@@ -87,3 +87,19 @@ def test_updating_where_there_is_no_index_creates_nothing(tmp_path):
     with pytest.raises(kbpir.KbpirError, match="no kbpir index here"):
         kbpir.update_index(index=tmp_path / "none", delete="E1")
     assert not (tmp_path / "none").exists()
+
+
+def test_one_update_can_swap_two_entries_articles(tmp_path):
+    first, second = {"id": 1, "name": "Swiftworld"}, {"id": 2, "name": "Daystar"}
+    kb = [first | {"wikipedia": "Sun"}, second | {"wikipedia": "Sol I"}]
+    index = Index(tmp_path, tmp_path / "index", kb)
+    index.update(first | {"wikipedia": "Sol I"}, second | {"wikipedia": "Sun"})
+    assert index.links("Sol I", "Sun", "Swiftworld", "Daystar") == ["1", "2", "1", "2"]
+    assert index.update(delete=[1])["deleted"] == 1
+    assert index.links("Sol I", "Sun") == [None, "2"]
+
+
+def test_a_changed_entry_that_names_no_known_article_is_reported(tmp_path, caplog):
+    index = Index(tmp_path, tmp_path / "index")
+    index.update({"id": "E1", "name": "Swiftworld", "wikipedia": "Mercuri"})
+    assert "found no article: 1, such as Mercuri" in caplog.text
