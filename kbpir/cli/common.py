@@ -12,6 +12,13 @@ IndexOption = Annotated[
         help="A folder, or http(s)://host:port/prefix. Default: $KBPIR_INDEX, or else ./kbpir-index.",
     ),
 ]
+IdFieldOption = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="The documents' field or column of ids. Default: id.")
+]
+TextFieldOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="That of their text; repeat to join several. Default: text."),
+]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes to use. Default: all cores.")
 ]

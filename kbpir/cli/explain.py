@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict, replace
 
-from kbpir.cli.common import IndexOption
+from kbpir.cli.common import IdFieldOption, IndexOption, TextFieldOption
 from kbpir.cli.link_options import with_link_options
 from kbpir.documents import Document
 from kbpir.errors import InputError
@@ -21,6 +21,8 @@ def command(
     ] = None,
     text: Annotated[str | None, typer.Option(help="Its context, instead of a file.")] = None,
     index: IndexOption = None,
+    id_field: IdFieldOption = None,
+    text_field: TextFieldOption = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON Lines, as `link --explain` does.")
     ] = False,
@@ -29,12 +31,15 @@ def command(
     """Show a name's candidates: how each was found, its evidence, and the words that counted."""
     from kbpir import Linker
     from kbpir.formats.document_fields import as_document
-    from kbpir.formats.inputs import read_documents
+    from kbpir.formats.inputs import InputOptions, read_documents
     from kbpir.formats.outputs import Layout, render
 
+    if not name.strip():
+        raise InputError("the name to explain is empty")
     if inputs and text is not None:
         raise InputError("give files or --text, not both")
-    texts = read_documents(inputs) if inputs else [Document("text", name if text is None else text)]
+    fields = InputOptions(id_field=id_field, text_fields=tuple(text_field or ()))
+    texts = read_documents(inputs, fields) if inputs else [Document("text", name if text is None else text)]
     documents = (as_document({"id": one.id, "text": one.text, "mentions": [name]}, 0) for one in texts)
     mentioning = [
         one for one in documents if not inputs or (one.mentions and one.mentions[0].start is not None)

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from kbpir.cli.columns import with_columns
-from kbpir.cli.common import IndexOption, JobsOption
+from kbpir.cli.common import IdFieldOption, IndexOption, JobsOption, TextFieldOption
 from kbpir.cli.link_options import with_link_options
 from kbpir.formats.names import InputFormat, OutputFormat
 from kbpir.options import LinkOptions
@@ -31,13 +31,8 @@ def command(
         Path | None, Option(metavar="FILE", help="Answer these TAC queries; INPUT is their corpus.")
     ] = None,
     input_format: Annotated[InputFormat | None, Option(help="Default: by each file's suffix.")] = None,
-    id_field: Annotated[
-        str | None, Option(metavar="FIELD", help="The documents' field or column of ids. Default: id.")
-    ] = None,
-    text_field: Annotated[
-        list[str] | None,
-        Option(metavar="FIELD", help="That of their text; repeat to join several. Default: text."),
-    ] = None,
+    id_field: IdFieldOption = None,
+    text_field: TextFieldOption = None,
     output_format: Annotated[
         OutputFormat | None,
         Option("--format", "-f", help="Default: by the suffix of -o; table on a terminal; or else jsonl."),

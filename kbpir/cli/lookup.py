@@ -37,4 +37,5 @@ def command(
         typer.echo("\t".join(map(printable, row)))
     if not rows:
         hint = "" if flavour == "fuzz" else "; --flavour fuzz finds near spellings"
+        hint += "; `kbpir explain` also tries shortened and reordered names"
         logging.getLogger("kbpir").info("The dictionary (%s) has nothing for %r%s", flavour, name, hint)

@@ -59,9 +59,11 @@ class InputOptions(Struct, frozen=True, kw_only=True):
         return wanted_fields(self.id_field, self.text_fields)
 
 
-def read_documents(paths: Iterable[files.PathLike]) -> Iterator[Document]:
+def read_documents(
+    paths: Iterable[files.PathLike], options: InputOptions | None = None
+) -> Iterator[Document]:
     """The documents of files and folders. The first unreadable one is an error."""
-    return strictly(read_inputs(files.file_names(paths), InputOptions()))
+    return strictly(read_inputs(files.file_names(paths), options or InputOptions()))
 
 
 def read_inputs(names: Iterable[str], options: InputOptions) -> Iterator[Document | InputError]:

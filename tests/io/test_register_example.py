@@ -4,6 +4,7 @@ import csv
 
 import kbpir
 from tests.conftest import ROOT
+from tests.wikis import run_kbpir
 
 REGISTER = ROOT / "examples" / "register"
 
@@ -21,3 +22,12 @@ def test_the_register_example(tmp_path):
         {"Pellinore": "00391856"},
         {},
     ]
+
+
+def test_explain_reads_the_same_articles_as_link(tmp_path):
+    columns = kbpir.Columns(id="Reg No", name=("Company Name",))
+    kbpir.build_index([REGISTER / "companies.csv"], tmp_path / "index", columns=columns)
+    options = ("--index", tmp_path / "index", "--id-field", "Article", "--text-field", "Body")
+    done = run_kbpir("explain", "Harrowgate Marine", REGISTER / "news.csv", *options)
+    assert done.returncode == 0 and "[00104417]" in done.stdout
+    assert "the name to explain is empty" in run_kbpir("explain", " ", *options).stderr
