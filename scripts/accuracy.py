@@ -58,7 +58,10 @@ class Outcome(NamedTuple):
             p._replace(gold=structs.replace(p.gold, document=p.gold.document.partition(SENTENCE_MARK)[0]))
             for p in found.pairs
         ]
-        return found._replace(pairs=whole)
+        answered = [
+            p._replace(answer=p.answer and structs.replace(p.answer, document=p.gold.document)) for p in whole
+        ]
+        return found._replace(pairs=answered, documents=sorted({pair.gold.document for pair in whole}))
 
     def unstudied(self) -> "Outcome":
         """Errors were read, and features and settings chosen, on the other half of the documents only."""
@@ -235,7 +238,7 @@ def _sole_routes(outcomes: Sequence[Outcome]) -> Counter[str]:
 
 
 def ablate(material: Material, pretrained: Pretrained, index: Path, data: Path) -> None:
-    """Each row is a model trained on links alone, without one group of features."""
+    """Each row is a smaller model, trained on half of the links alone, without one group of features."""
     gold = {corpus: read_gold(data / "gold", corpus) for corpus in FITTED_CORPORA}
     trials = [Trial(corpus, corpus, index) for corpus in FITTED_CORPORA]
     trials += [
@@ -247,7 +250,9 @@ def ablate(material: Material, pretrained: Pretrained, index: Path, data: Path) 
     )
     print_row("without", *(trial.name for trial in trials))
     for group in ("nothing", *groups):
-        local, joint, _ = pretrain_rankers(pretrained.examples[::2], without=[group], effort=0.5)
+        local, (joint,), _ = pretrain_rankers(
+            pretrained.examples[::2], without=[group], member_count=1, steps=3200
+        )
         model = saved(
             replace(pretrained.model, local=local, joint=joint), material.work / f"without {group}.npz"
         )

@@ -25,9 +25,10 @@ def articles(engine: Engine, categories: Iterable[Category] = tuple(Category)) -
     return np.flatnonzero((facts["kind"] == Kind.TARGET) & np.isin(facts["category"], list(categories)))
 
 
-def register_members(engine: Engine, seed: int) -> Array:
-    """People and organisations, drawn at random."""
+def register_members(engine: Engine, seed: int, notable: bool = False) -> Array:
+    """People and organisations, drawn at random; if `notable`, from the most linked two thirds."""
     everyone = articles(engine, (Category.PERSON, Category.ORGANISATION, Category.TEAM))
+    everyone = everyone[: len(everyone) * 2 // 3] if notable else everyone
     return np.sort(np.random.default_rng(seed).choice(everyone, REGISTER_SIZE, replace=False))
 
 

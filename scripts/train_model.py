@@ -31,7 +31,7 @@ from kbpir.text.names import unqualified
 from kbpir.text.tokens import name_keys
 from kbpir.training import variations
 from kbpir.training.examples import RankingExamples, ranking_examples, span_examples
-from kbpir.training.fitting import Choices, Schedule, fit, loss, new_network
+from kbpir.training.fitting import Choices, Schedule, averaged, fit, loss, new_network
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labels import labelled_texts
 from kbpir.training.lexicon_counts import count_lexicon
@@ -90,7 +90,7 @@ class Material:
         self.registers = [
             exported_index(
                 self.wiki,
-                register_members(self.wiki, seed),
+                register_members(self.wiki, seed, notable=seed > 2),
                 style,
                 work / f"register-{seed}",
                 self._aliases if seed % 2 == 0 else None,
@@ -173,6 +173,8 @@ class Pretrained:
 
     model: Model
     spans: Choices
+    members: list[Network]
+    """`model.joint` is their average."""
     rankings: Choices
     examples: list[RankingExamples]
 
@@ -190,8 +192,8 @@ def pretrain(material: Material) -> Pretrained:
         ranking_examples(lesson, replace(untrained, lexicon=_sometimes(lexicon, number)))
         for number, lesson in enumerate(material.lessons(_LESSONS, seed=0, loose=True))
     ]
-    local, joint, rankings = pretrain_rankers(examples)
-    return Pretrained(Model(lexicon, detector, local, joint), spans, rankings, examples)
+    local, members, rankings = pretrain_rankers(examples)
+    return Pretrained(Model(lexicon, detector, local, averaged(members)), spans, members, rankings, examples)
 
 
 def pretrain_detector(material: Material, lexicon: Lexicon) -> tuple[Choices, Network]:
@@ -205,20 +207,20 @@ def pretrain_detector(material: Material, lexicon: Lexicon) -> tuple[Choices, Ne
 
 
 def pretrain_rankers(
-    examples: Sequence[RankingExamples], without: Sequence[str] = (), effort: float = 1
-) -> tuple[Network, Network, Choices]:
+    examples: Sequence[RankingExamples], without: Sequence[str] = (), member_count: int = 3, steps: int = 8000
+) -> tuple[Network, list[Network], Choices]:
     """`without` names groups of features to leave out."""
 
-    def fitted(choices: Choices, hidden: tuple[int, ...], steps: int) -> Network:
+    def fitted(choices: Choices, hidden: tuple[int, ...], steps: int, seed: int = 0) -> Network:
         features = [name for name in choices.features if name.partition("/")[0] not in without]
         plain, supports = (
             [name for name in features if (name in SUPPORTS) == wanted] for wanted in (False, True)
         )
-        return fit(new_network(plain, hidden, supports), [(choices, 1)], Schedule(int(effort * steps)))
+        return fit(new_network(plain, hidden, supports, seed), [(choices, 1)], Schedule(steps), seed)
 
-    local = fitted(Choices.joined([e.choices(e.rows.local) for e in examples]), (64, 32), 2500)
+    local = fitted(Choices.joined([e.choices(e.rows.local) for e in examples]), (64, 32), steps * 5 // 16)
     rankings = Choices.joined([e.choices(e.rows.joint(local)) for e in examples])
-    return local, fitted(rankings, (128, 48), 8000), rankings
+    return local, [fitted(rankings, (96, 32), steps, seed) for seed in range(member_count)], rankings
 
 
 @dataclass
@@ -239,14 +241,20 @@ def finish(pretrained: Pretrained, gold: Sequence[GoldExamples]) -> Model:
     """Goes on with gold examples mixed in. The links stay in the mix, so that what they taught is kept."""
     model, spans = pretrained.model, [choices for part in gold for choices in part.spans]
     rankings = Choices.joined([choices for part in gold for choices in part.rankings])
-    joint = fit(model.joint, [(pretrained.rankings, 0.6), (rankings, 0.4)], Schedule(600, 1e-3))
+    sources = [(pretrained.rankings, 0.75), (rankings, 0.25)]
+    joint = averaged(
+        [fit(it, sources, Schedule(1000, 2e-3), seed) for seed, it in enumerate(pretrained.members)]
+    )
     if spans:
         mix = [(pretrained.spans, 0.35), (Choices.joined(spans), 0.65)]
         model = replace(model, detector=fit(model.detector, mix, Schedule(1000, 1e-3, 512)))
     # People's labels are less predictable than links, so scores are flattened to fit them. How much is
     # chosen with the network from before, to which those labels are still new.
     whole = Choices.joined([part.rankings[0] for part in gold])
-    trials = (replace(pretrained.model.joint, sharpness=percent / 100) for percent in range(60, 101, 5))
+    trials = (
+        replace(pretrained.model.joint, sharpness=joint.sharpness * percent / 100)
+        for percent in range(60, 101, 5)
+    )
     return replace(
         model, joint=replace(joint, sharpness=min(trials, key=lambda it: loss(it, whole)).sharpness)
     )

@@ -25,10 +25,15 @@ class Changes(Struct, frozen=True):
     """The generation of the base."""
     numbers: list[int]
     """For each of the overlay's entities, the base entity that it replaces or a number past the base's."""
-    deleted: list[int]
-    """Base entities that are no longer targets."""
+    withdrawn: list[int]
+    """Base entities whose id was deleted or given again."""
     target_count: int
     """Of base and overlay together."""
+
+    @property
+    def deleted(self) -> list[int]:
+        """Base entities that are no longer targets."""
+        return sorted(set(self.withdrawn) - set(self.numbers))
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

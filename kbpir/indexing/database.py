@@ -16,6 +16,7 @@ from kbpir.ragged import Array, offsets_of, run_starts
 
 _MEMORY_PER_THREAD_MB = 600
 _MOST_THREADS = 8
+_ROWS_PER_SLICE = 6_000_000
 _BATCH_ROWS = 200_000
 
 
@@ -60,25 +61,33 @@ class Database:
         self.run(f"INSERT INTO {table} BY NAME SELECT * FROM inserted")
         self._connection.unregister("inserted")
 
+    def create_grouped(self, table: str, select: str, source: str, group: str) -> None:
+        """`CREATE TABLE ... GROUP BY group`, in slices of its first column that each fit in memory.
+
+        DuckDB can spill a grouping, but with many distinct strings and little memory it fails instead.
+        """
+        slices = self.value(f"SELECT count(*) FROM {source}") // _ROWS_PER_SLICE + 1
+        for number in range(slices):
+            self.run(
+                f"{f'INSERT INTO {table}' if number else f'CREATE TABLE {table} AS'} SELECT {select} "
+                f"FROM {source} WHERE hash({group.partition(',')[0]}) % {slices} = {number} GROUP BY {group}"
+            )
+
     def export(self, sql: str, path: Path) -> None:
         self._connection.sql(sql).write_parquet(str(path))
 
     def attach_parts(self, parts: Sequence[Part]) -> None:
         """A view for each table of the parts, with slots numbered through all of them."""
         firsts = offsets_of(np.array([part.slot_count for part in parts]))[:-1]
-        self.run("CREATE OR REPLACE TABLE parts (number UBIGINT, first_slot INTEGER)")
-        self.insert("parts", {"number": np.arange(len(parts)), "first_slot": firsts})
         for kind in ("pages", "entries", "slots", "names", "links", "words"):
             # DuckDB reads a path as a glob pattern, in which a bracket makes a character literal.
             paths = (str(part_file(self._folder, part.name, kind)) for part in parts)
             literal = ("".join(f"[{c}]" if c in "[*?" else c for c in path) for path in paths)
             files = ", ".join("'" + path.replace("'", "''") + "'" for path in literal)
             source = f"read_parquet([{files}], hive_partitioning = false)"
-            columns = "f.*" if kind == "words" else "f.* REPLACE (slot + first_slot AS slot)"
-            self.run(
-                f"CREATE OR REPLACE VIEW read_{kind} AS SELECT {columns} "
-                f"FROM {source} f JOIN parts ON number = f.file_index"
-            )
+            # A list and not a join, which DuckDB may plan with the hundreds of millions of links in memory.
+            slot = f"REPLACE (slot + ({firsts.tolist()}::INTEGER[])[file_index::INTEGER + 1] AS slot)"
+            self.run(f"CREATE VIEW read_{kind} AS SELECT * {slot * (kind != 'words')} FROM {source}")
 
 
 def in_columns(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
@@ -95,6 +104,8 @@ def open_database(scratch: Path, parts_folder: Path, jobs: int) -> Iterator[Data
         "threads": threads,
         "memory_limit": f"{_MEMORY_PER_THREAD_MB * max(threads, 2)}MB",
         "temp_directory": str(scratch / "spill"),
+        "preserve_insertion_order": False,
+        "enable_external_file_cache": False,
         "autoinstall_known_extensions": False,
     }
     try:

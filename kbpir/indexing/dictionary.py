@@ -17,6 +17,7 @@ from kbpir.sources.wiki.titles import canonical_title
 from kbpir.text.names import unqualified
 
 _STATED = f"(links + external_links > 0 OR evidence & {~(GUESSED | Evidence.FROM_KB):d} > 0)"
+_NAME = "key, form, entity, spelling"
 _TITLES = Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS
 
 
@@ -45,27 +46,30 @@ def name_absent_pages(database: Database) -> None:
 def gather_senses(database: Database) -> None:
     most = np.iinfo(np.uint32).max
     database.run(f"""
-        CREATE TABLE senses AS
-        SELECT key, form, entity, evidence >= {Evidence.FROM_KB:d} AS from_kb, spelling,
-            sum(links)::UINTEGER AS links, least(sum(external_links), {most})::UINTEGER AS external_links,
-            bit_or(evidence)::USMALLINT AS evidence
-        FROM (
-            SELECT key, form, entity, spelling, 0 AS links, 0 AS external_links, evidence
-            FROM read_names JOIN slotted USING (slot)
-            UNION ALL
-            SELECT key, form, entity, spelling, 1, 0, 0
-            FROM read_links JOIN titled ON target = title WHERE slot IN (SELECT slot FROM pages)
-            UNION ALL
-            SELECT s.key, s.form, entity, s.spelling, 0, 0, {Evidence.DISAMBIGUATION:d}
-            FROM pages JOIN read_slots s USING (slot) JOIN read_links USING (slot)
-            JOIN titled ON target = titled.title WHERE is_disambiguation
-            UNION ALL
-            SELECT key, form, entity, spelling, 0, links, 0 FROM outside_anchors JOIN titled USING (title)
-            UNION ALL
-            SELECT key, form, entity, spelling, 0, 0, {Evidence.SHORTENED:d} FROM absent_names
-        ) found
-        WHERE spelling <> '' GROUP BY key, form, spelling, entity, found.evidence >= {Evidence.FROM_KB:d}
+        CREATE TABLE found (
+            key UBIGINT, form UINTEGER, entity UINTEGER, spelling VARCHAR,
+            links UINTEGER DEFAULT 0, external_links BIGINT DEFAULT 0, evidence USMALLINT DEFAULT 0
+        );
+        INSERT INTO found BY NAME SELECT {_NAME}, evidence FROM read_names JOIN slotted USING (slot);
+        INSERT INTO found BY NAME SELECT {_NAME}, links FROM anchors JOIN titled USING (title);
+        INSERT INTO found BY NAME
+        SELECT {_NAME}, links AS external_links FROM outside_anchors JOIN titled USING (title);
+        INSERT INTO found BY NAME SELECT {_NAME}, {Evidence.SHORTENED:d} AS evidence FROM absent_names;
+
+        CREATE TABLE listed AS
+        SELECT s.key, s.form, s.spelling, target AS title
+        FROM pages JOIN read_slots s USING (slot) JOIN read_links USING (slot) WHERE is_disambiguation;
+        INSERT INTO found BY NAME
+        SELECT {_NAME}, {Evidence.DISAMBIGUATION:d} AS evidence FROM listed JOIN titled USING (title);
+        DROP TABLE anchors;
+        DROP TABLE listed;
+        DELETE FROM found WHERE spelling = '';
     """)
+    from_kb = f"found.evidence >= {Evidence.FROM_KB:d}"
+    sums = f"sum(links)::UINTEGER AS links, least(sum(external_links), {most})::UINTEGER AS external_links"
+    columns = f"{_NAME}, {from_kb} AS from_kb, {sums}, bit_or(evidence) AS evidence"
+    database.create_grouped("senses", columns, "found", f"{_NAME}, {from_kb}")
+    database.run("DROP TABLE found")
 
 
 def write_senses(database: Database, tables: Path) -> tuple[Array, Array]:

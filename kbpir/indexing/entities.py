@@ -29,7 +29,7 @@ def duplicate_id(entry_id: str, first_place: str, second_place: str) -> InputErr
 
 
 def load_pages(database: Database, page_props: Sequence[Source]) -> None:
-    """Makes `pages`. Of two pages with one title, the one read last counts."""
+    """Makes `pages` and their `links`. Of two pages with one title, the one read last counts."""
     database.run("CREATE TABLE props (id BIGINT, wikidata VARCHAR, flagged BOOLEAN)")
     for source in page_props:
         for ids, wikidata, flagged in in_columns(read_page_props(source.path)):
@@ -43,6 +43,9 @@ def load_pages(database: Database, page_props: Sequence[Source]) -> None:
             USING (id)
         WHERE slot IN (SELECT max(slot) FROM read_pages GROUP BY title);
         DROP TABLE props;
+
+        CREATE TABLE superseded AS SELECT slot FROM read_pages ANTI JOIN pages USING (slot);
+        CREATE VIEW links AS SELECT * FROM read_links WHERE slot NOT IN (FROM superseded);
     """)
     cluster_titles(database)
 
@@ -79,39 +82,47 @@ def _pair_entries(database: Database, link_to: LinkTo) -> None:
 
 
 def number_entities(database: Database, link_to: LinkTo) -> None:
-    """Makes `entities`, and the maps to them from any title (`titled`) and any slot (`slotted`)."""
+    """Makes `anchors`, `entities`, and the maps to those from any title (`titled`) and slot (`slotted`)."""
     _pair_entries(database, link_to)
-    database.run(f"""
-        CREATE TABLE entities AS
-        WITH titles AS (
-            SELECT target AS title, count(*) AS links FROM read_links
-            WHERE slot IN (SELECT slot FROM pages) GROUP BY target
+    # A table per step, since DuckDB shares its memory among all the joins and sorts of one statement.
+    anchor = "spelling, key, form"
+    database.create_grouped(
+        "anchors", f"target AS title, {anchor}, count(*) AS links", "links", f"target, {anchor}"
+    )
+    database.run("""
+        CREATE TABLE cited AS SELECT coalesce(page, title) AS page, links
+        FROM (
+            SELECT title, links FROM anchors
             UNION ALL SELECT title, 0 FROM pages
             UNION ALL SELECT title, 0 FROM outside_anchors
-        ),
-        clusters AS (
-            SELECT coalesce(page, title) AS page, sum(links)::UINTEGER AS in_links
-            FROM titles LEFT JOIN remapped USING (title) GROUP BY 1
-        ),
-        described AS (
-            SELECT
-                coalesce(e.id, c.page) AS id, e.name, e.type, coalesce(c.page, e.page) AS page, p.wikidata,
-                coalesce(e.slot, -1) AS entry_slot,
-                CASE WHEN p.is_disambiguation THEN -1 ELSE coalesce(p.slot, -1) END AS article_slot,
-                coalesce(in_links, 0) AS in_links, coalesce(popularity, 0) AS popularity,
-                CASE WHEN e.slot IS NOT NULL THEN {Kind.TARGET:d}
-                    WHEN p.slot IS NULL THEN {Kind.ABSENT:d}
-                    WHEN p.is_disambiguation THEN {Kind.DISAMBIGUATION:d}
-                    ELSE {Kind.TARGET if link_to == "all" else Kind.OUTSIDE:d} END::UTINYINT AS kind
-            FROM clusters c
-            LEFT JOIN (SELECT * FROM pages WHERE redirect IS NULL) p ON c.page = p.title
-            FULL JOIN entries e ON c.page = e.page
-        )
+        ) LEFT JOIN remapped USING (title)
+    """)
+    database.create_grouped("clusters", "page, sum(links)::UINTEGER AS in_links", "cited", "page")
+    database.run(f"""
+        DROP TABLE cited;
+
+        CREATE TABLE described AS
+        SELECT
+            coalesce(e.id, c.page) AS id, e.name, e.type, coalesce(c.page, e.page) AS page, p.wikidata,
+            coalesce(e.slot, -1) AS entry_slot,
+            CASE WHEN p.is_disambiguation THEN -1 ELSE coalesce(p.slot, -1) END AS article_slot,
+            coalesce(in_links, 0) AS in_links, coalesce(popularity, 0) AS popularity,
+            CASE WHEN e.slot IS NOT NULL THEN {Kind.TARGET:d}
+                WHEN p.slot IS NULL THEN {Kind.ABSENT:d}
+                WHEN p.is_disambiguation THEN {Kind.DISAMBIGUATION:d}
+                ELSE {Kind.TARGET if link_to == "all" else Kind.OUTSIDE:d} END::UTINYINT AS kind
+        FROM clusters c
+        LEFT JOIN (SELECT * FROM pages WHERE redirect IS NULL) p ON c.page = p.title
+        FULL JOIN entries e ON c.page = e.page;
+        DROP TABLE clusters;
+
+        CREATE TABLE entities AS
         SELECT *,
             (row_number() OVER (ORDER BY in_links DESC, popularity DESC, id, kind) - 1)::UINTEGER AS entity
         FROM described;
+        DROP TABLE described;
 
-        CREATE VIEW titled AS
+        CREATE TABLE titled AS
         SELECT page AS title, entity FROM entities WHERE page IS NOT NULL
         UNION ALL SELECT title, entity FROM remapped JOIN entities USING (page) WHERE title <> page;
 

@@ -7,7 +7,13 @@ from unidecode import unidecode
 
 from kbpir.engines.schema import Category, Evidence
 from kbpir.text.folding import lnrm
-from kbpir.text.names import PARTICLES, personal_parts, turned_round, without_legal_form
+from kbpir.text.names import (
+    PARTICLES,
+    personal_parts,
+    turned_round,
+    with_other_legal_form,
+    without_legal_form,
+)
 
 Guess = tuple[str, int]
 
@@ -38,6 +44,8 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
             yield from ((" ".join(side), _PART) for side in (parts[:cut], parts[cut:]) if side)
     if category != Category.PERSON and (short := without_legal_form(name)) != name:
         yield short, _SHORTENED
+        if from_kb and (respelled := with_other_legal_form(name)):
+            yield respelled, _REWRITTEN
         name, category = short, Category.ORGANISATION
     if "," in name:
         turned = turned_round(name) if from_kb and category in _MAYBE_PERSON else None

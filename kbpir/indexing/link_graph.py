@@ -14,15 +14,18 @@ _CONTEXT_COLUMNS = [f"context{pair}" for pair in range(CONTEXT_TERMS // 2)]
 
 def write_link_graph(database: Database, tables: Path, entity_count: int) -> None:
     # A hub's links are thinned before the sort, by the same hash that orders them, so its first ones stay.
-    ordered = f"""
-        SELECT titled.entity, slotted.entity AS source, form, start, length, {", ".join(_CONTEXT_COLUMNS)},
+    database.run(f"""
+        CREATE TABLE targets AS SELECT title, entity, in_links FROM titled JOIN entities USING (entity)
+        WHERE in_links > 0;
+
+        CREATE TABLE graph AS
+        SELECT targets.entity, slotted.entity AS source, form, start, length, {", ".join(_CONTEXT_COLUMNS)},
             (slotted.entity::UBIGINT * {IN_LINK_SHUFFLE} % 4294967296)::UINTEGER AS draw
-        FROM read_links JOIN slotted USING (slot) JOIN titled ON target = title
-        LEFT JOIN (SELECT entity, in_links FROM entities WHERE in_links > {MAX_IN_LINKS}) hubs
-            ON hubs.entity = titled.entity
-        WHERE in_links IS NULL OR draw / 4294967296 * in_links < {2 * MAX_IN_LINKS}
-        ORDER BY titled.entity, draw, start < 0, start, form
-    """
+        FROM read_links JOIN slotted USING (slot) JOIN targets ON target = title
+        WHERE draw / 4294967296 * in_links < {2 * MAX_IN_LINKS};
+        DROP TABLE targets;
+    """)
+    ordered = "FROM graph ORDER BY entity, draw, start < 0, start, form"
     written = 0
     with RaggedWriter(tables, "in_links") as in_links, RaggedWriter(tables, "contexts") as contexts:
         for batch in database.groups(ordered, "entity"):

@@ -27,7 +27,7 @@ class Placement:
         self.entries: dict[str, tuple[Entry, int | None]] = {}
         """By id. `wikipedia` is the title of the article of that base entity, if it has one."""
         self.withdrawn: set[int] = set()
-        """Targets of the base that were deleted or replaced."""
+        """Targets of the base whose id was deleted or given again."""
         self.unmatched: list[str] = []
         if overlay is not None:
             self._restore(overlay)
@@ -44,34 +44,35 @@ class Placement:
                 type=label.type, wikipedia=label.article, popularity=popularity, facts=record.facts,
             )  # fmt: skip
             self.entries[label.id] = entry, number if number < self._base.manifest.entity_count else None
-        touched = np.array([*changes.deleted, *self._taken()], np.int64)
-        self.withdrawn = set(touched[self._base.entities(touched)["kind"] == Kind.TARGET].tolist())
+        self.withdrawn = set(changes.withdrawn)
 
     def _taken(self) -> set[int]:
         return {number for _, number in self.entries.values() if number is not None}
 
-    def deleted(self) -> list[int]:
-        return sorted(self.withdrawn - self._taken())
+    def hidden_targets(self) -> int:
+        """Besides the withdrawn, those are the articles that an entry stands in for until it lets go."""
+        touched = np.array(list(self.withdrawn | self._taken()), np.int64)
+        return int((self._base.entities(touched)["kind"] == Kind.TARGET).sum())
 
-    def delete(self, entry_id: str) -> bool:
-        if self.entries.pop(entry_id, None):
-            return True
-        (number,) = self._base.numbers([entry_id])
-        if number is None or number in self.withdrawn:
-            return False
-        self.withdrawn.add(number)
-        return True
+    def delete(self, ids: Sequence[str]) -> list[str]:
+        """Returns those that no entry has."""
+        hidden, unknown = self.withdrawn | self._taken(), []
+        for entry_id, number in zip(ids, self._base.numbers(ids), strict=True):
+            if self.entries.pop(entry_id, None):
+                continue
+            if number is None or number in hidden:
+                unknown.append(entry_id)
+            else:
+                self.withdrawn.add(number)
+        return unknown
 
     def put(self, entries: Sequence[Entry]) -> int:
         """Returns how many of them replace an entry."""
         in_base = self._base.numbers([entry.id for entry in entries])
+        hidden = self.withdrawn | self._taken()
+        own = [None if number in hidden else number for number in in_base]
         own = [
-            self.entries[entry.id][1]
-            if entry.id in self.entries
-            else None
-            if number in self.withdrawn
-            else number
-            for entry, number in zip(entries, in_base, strict=True)
+            self.entries.get(entry.id, (entry, number))[1] for entry, number in zip(entries, own, strict=True)
         ]
         replaced = sum(
             e.id in self.entries or number is not None for e, number in zip(entries, own, strict=True)
@@ -114,8 +115,6 @@ class Placement:
             if page is not None and wanted and is_free:
                 number = page
                 taken.add(page)
-                if kind == Kind.TARGET:
-                    self.withdrawn.add(page)
             elif page is not None and wanted and entry.wikipedia:
                 raise InputError(
                     f"{entry.place}: the article {entry.wikipedia!r} belongs to another entry; "

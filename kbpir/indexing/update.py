@@ -47,9 +47,8 @@ def update_index(
         base, overlay = (engine and engines.enter_context(closing(engine)) for engine in store.open())
         assert base is not None
         placement = Placement(base, overlay)
-        for entry_id in doomed:
-            if not placement.delete(entry_id):
-                raise InputError(f"{store.location}: no entry has the id {entry_id!r}; nothing was changed")
+        if unknown := placement.delete(doomed):
+            raise InputError(f"{store.location}: no entry has the id {unknown[0]!r}; nothing was changed")
         replaced = placement.put(incoming)
         known = base.manifest
         site = Site(known.language, known.article_url, {}, known.capital_titles)
@@ -100,6 +99,6 @@ def _changes(base: Manifest, placement: Placement, overlay: Tables) -> Changes:
     return Changes(
         base=base.generation,
         numbers=[next(fresh) if number is None else number for number in places],
-        deleted=placement.deleted(),
-        target_count=base.target_count - len(placement.withdrawn) + len(labels),
+        withdrawn=sorted(placement.withdrawn),
+        target_count=base.target_count - placement.hidden_targets() + len(labels),
     )

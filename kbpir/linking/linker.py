@@ -60,7 +60,7 @@ class Linker:
 
     def entries(self, ids: Sequence[str]) -> list[KbEntry | None]:
         """The entry that has each id."""
-        numbers = self.engine.numbers(ids)
+        numbers = self.engine.numbers([ids] if isinstance(ids, str) else [str(one) for one in ids])
         known = np.array([number for number in numbers if number is not None], np.int64)
         found = iter(describe_entries(self.engine, known))
         return [None if number is None else next(found) for number in numbers]
@@ -85,7 +85,7 @@ class Linker:
     def _pipeline(self, options: LinkOptions) -> Pipeline:
         pipeline = self._pipelines.get(options)
         if pipeline is None:
-            pipeline = Pipeline(self.store, self.engine, options)
+            pipeline = Pipeline(self.store, self._version, self.engine, options)
             # A server's clients can ask for any number of different options.
             recent = list(self._pipelines.items())[-15:]
             self._pipelines = dict([*recent, (options, pipeline)])
@@ -96,6 +96,10 @@ def _with_changes(options: LinkOptions, changes: Mapping[str, Any]) -> LinkOptio
     if not changes:
         return options
     fields = msgspec.structs.asdict(options) | dict(changes)
+    if isinstance(fields["fields"], str):
+        fields["fields"] = (fields["fields"],)
+    if isinstance(fields["min_score"], np.floating):
+        fields["min_score"] = float(fields["min_score"])
     if fields["model"] is not None:
         fields["model"] = str(fields["model"])
     try:

@@ -1,6 +1,6 @@
 """One batch of documents, from text to results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from kbpir.documents import Document, Mention
 from kbpir.engines.locations import open_engine
 from kbpir.engines.protocol import Engine, Store
 from kbpir.engines.schema import Kind, Label
-from kbpir.errors import InputError
+from kbpir.errors import InputError, UnusableIndexError
 from kbpir.linking.batch import NIL, Answer, Batch, Scored
 from kbpir.linking.detection.detector import detect_mentions
 from kbpir.linking.entries import article_url, check_fields, chosen_fields
@@ -24,18 +24,19 @@ _DIGITS = 4
 
 
 class Pipeline:
-    def __init__(self, store: Store, engine: Engine, options: LinkOptions) -> None:
+    def __init__(self, store: Store, version: str, engine: Engine, options: LinkOptions) -> None:
         if not 0 <= options.min_score <= 1:
             raise InputError(f"--min-score is between 0 and 1, not {options.min_score}")
         if options.top < 0 or options.noise < 0:
             raise InputError("--top and --noise can't be negative")
         check_fields(engine, options.fields)
         self._store, self._engine, self._options = store, engine, options
+        self._version = version
         self._method = make_method(engine, options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker that is spawned, not forked, opens the index for itself."""
-        return _reopened, (self._store, self._options)
+        return _reopened, (self._store, self._version, self._options)
 
     def __call__(self, documents: Sequence[Document]) -> list[LinkedDocument]:
         batch = Batch(self._engine, [document.text for document in documents])
@@ -56,8 +57,19 @@ class Pipeline:
         ]
 
 
-def _reopened(store: Store, options: LinkOptions) -> Pipeline:
-    return Pipeline(store, open_engine(store), options)
+def _reopened(
+    store: Store, version: str, options: LinkOptions
+) -> Callable[[Sequence[Document]], list[LinkedDocument]]:
+    engine = open_engine(store)
+    if store.version() == version:
+        return Pipeline(store, version, engine, options)
+
+    def refuse(_: Sequence[Document]) -> list[LinkedDocument]:
+        raise UnusableIndexError(
+            f"{store.location}: the index has changed since it was opened; open it again"
+        )
+
+    return refuse
 
 
 class _LinkWriter:

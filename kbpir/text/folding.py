@@ -57,4 +57,6 @@ def tidy(name: str) -> str:
 
 def form_code(name: str) -> int:
     """Tells apart the exact spellings that share a name key."""
-    return zlib.crc32(tidy(name).encode(errors="surrogatepass"))
+    return zlib.crc32(
+        (name if name.isalnum() and name.isascii() else tidy(name)).encode(errors="surrogatepass")
+    )

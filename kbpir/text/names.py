@@ -10,6 +10,10 @@ _LEGAL_FORMS = frozenset(
 )
 # These are also everyday words, so they count only as legal forms are written: "SpA", "S.p.A.".
 _WORDLIKE_LEGAL_FORMS = frozenset(("As", "as", "Spa", "spa", "Se", "se", "Sa", "sa"))
+_SPELLED_OUT = {"Ltd": "Limited", "Inc": "Incorporated", "Corp": "Corporation", "Co": "Company"}
+_OTHER_LEGAL_FORMS = {
+    one.lower(): other for pair in _SPELLED_OUT.items() for one, other in (pair, pair[::-1])
+}
 _GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv", "junior", "senior"))
 PARTICLES = frozenset("""al bin da de del della den der di dos du el ibn la le ten ter van von zu""".split())
 HONORIFICS = frozenset(
@@ -34,6 +38,13 @@ def without_legal_form(name: str) -> str:
         if len(parts) > 1 and parts[-1].lower() in ("&", "and"):
             parts.pop()
     return " ".join(parts).rstrip(",") if len(parts) <= name.count(" ") else name
+
+
+def with_other_legal_form(name: str) -> str | None:
+    """ "Acme Ltd" gives "Acme Limited", and the reverse."""
+    head, _, last = name.rpartition(" ")
+    other = _OTHER_LEGAL_FORMS.get(lnrm(last))
+    return f"{head} {other}" if head and other else None
 
 
 def turned_round(name: str) -> str | None:

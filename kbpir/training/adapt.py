@@ -56,13 +56,13 @@ def train_model(
     if (queries is None) != (key is None):
         raise InputError("--queries and --key go together")
     target, start = Path(output), load_model(None if model is None else os.fspath(model))
-    with Linker.open(index) as linker, TemporaryDirectory(dir=target.parent, prefix=".kbpir-") as scratch:
+    with Linker.open(index) as linker:
         inputs = [*paths, *(path for path in (queries, key, model) if path)]
         check_output(target, file_names(inputs), linker.store.location)
-        lessons = (
-            _link_lessons(linker.engine) if from_links else _label_lessons(linker.engine, paths, queries, key)
-        )
+        engine = linker.engine
+        lessons = _link_lessons(engine) if from_links else _label_lessons(engine, paths, queries, key)
         adapted, report = _adapted(start, lessons, from_links)
+    with TemporaryDirectory(dir=target.parent, prefix=".kbpir-") as scratch:
         draft = Path(scratch) / "model"
         draft.write_bytes(adapted.to_bytes())
         draft.replace(target)

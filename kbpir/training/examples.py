@@ -55,18 +55,14 @@ def ranking_examples(lesson: Lesson, model: Model) -> RankingExamples:
     meant, offered = ((labels & 0xFFFFFFFF) + NIL)[chosen.rows], ranking.entities[chosen.values]
     # A plain NIL is answered by any row that is no target. An entity that was not found is NIL's to claim.
     right = np.where(meant == NIL, ~ranking.is_target[chosen.values], meant == offered)
-    # A link to an absent page of the very name may be to a redirect that the dump lacks: it says little.
-    is_doubtful = (
-        np.bincount(
-            chosen.rows,
-            right
-            & (meant != NIL)
-            & (ranking.rows.local["title/absent and the name"][chosen.values] > 0)
-            & (offered != NIL),
-            len(chosen),
-        )
-        > 0
+    # A link to an absent page may be to a redirect that the dump lacks, so it is no sure answer.
+    is_gold, local = (meant == offered) & (meant != NIL), ranking.rows.local
+    may_redirect = np.bincount(
+        chosen.rows, is_gold * local["title/absent, perhaps a redirect"][chosen.values]
     )
+    is_doubtful = np.bincount(chosen.rows, is_gold * local["title/absent and the name"][chosen.values]) > 0
+    is_heir = (local["title/share of links by redirect"][chosen.values] > 0) & (offered != NIL)
+    right |= is_heir & (may_redirect > 0)[chosen.rows]
     right[chosen.offsets[:-1]] |= np.bincount(chosen.rows, right, len(chosen)) == 0
     return RankingExamples(
         ranking.rows, chosen, right, np.sqrt(counts) * np.where(is_doubtful, _DOUBTFUL_WEIGHT, 1)

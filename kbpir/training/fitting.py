@@ -56,11 +56,30 @@ class Schedule(NamedTuple):
     stay_near: bool = False
 
 
-def new_network(features: Sequence[str], hidden: Sequence[int], supports: Sequence[str] = ()) -> Network:
-    random, sizes = np.random.default_rng(0), list(pairwise([len(features), *hidden, 1 + len(supports)]))
+def new_network(
+    features: Sequence[str], hidden: Sequence[int], supports: Sequence[str] = (), seed: int = 0
+) -> Network:
+    random, sizes = np.random.default_rng(seed), list(pairwise([len(features), *hidden, 1 + len(supports)]))
     weights = tuple(random.normal(0, np.sqrt(2 / size[0]), size).astype(np.float32) for size in sizes)
     biases = tuple(np.zeros(size[1], np.float32) for size in sizes)
     return Network(tuple(features), tuple(supports), weights, biases)
+
+
+def averaged(members: Sequence[Network]) -> Network:
+    """One network that gives the mean of the members' scores: they stand side by side, unconnected."""
+    from scipy.linalg import block_diag
+
+    first, *inner, last = zip(*(member.weights for member in members), strict=True)
+    *hidden, outputs = zip(*(member.biases for member in members), strict=True)
+    weights = np.hstack([np.vstack([it[:, :1] for it in last]), block_diag(*(it[:, 1:] for it in last))])
+    biases = np.concatenate([np.sum(outputs, axis=0)[:1], *(it[1:] for it in outputs)])
+    return Network(
+        members[0].features,
+        members[0].supports * len(members),
+        (np.hstack(first), *(block_diag(*layer) for layer in inner), weights),
+        (*map(np.concatenate, hidden), biases),
+        members[0].sharpness / len(members),
+    )
 
 
 def fit(

@@ -10,13 +10,16 @@ from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import Category
 from kbpir.text.folding import form_code
 from kbpir.text.names import unqualified
+from kbpir.text.tokens import word_terms
 from kbpir.training import variations
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labelled import Labelled
 from kbpir.training.pages import LinkingPage
+from kbpir.training.tagging import as_tagged
 
 PAGES_PER_LESSON = 16
 
+_RARE_WORD = 5e-4
 _SENTENCES_PER_PAGE, _SHORTEST_TABLE = 8, 10
 
 
@@ -56,9 +59,18 @@ def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> It
     categories = engine.entities(numbers)["category"]
     people, places = (set(numbers[categories == kind].tolist()) for kind in (Category.PERSON, Category.PLACE))
 
+    bodies = numbers[categories == Category.ORGANISATION]
+    first_words = word_terms([label.title.split()[0] for label in engine.labels(bodies)])
+    companies = set(
+        bodies[engine.words(first_words)["texts"] < _RARE_WORD * engine.manifest.text_count].tolist()
+    )
+
     def excerpt(size: int) -> Labelled:
         text = variations.random_excerpt(prose, size, random)
+        if random.random() < 0.5 or all(mention.name[:1].isupper() for mention in text.mentions):
+            text = as_tagged(engine, text, page.prose)
         text = variations.with_implied_mentions(text, {unqualified(page.title): page.entity}, people)
+        text = variations.with_short_company_names(text, companies, random)
         text = variations.with_relatives(text, people, random) if random.random() < 0.3 else text
         return variations.with_descriptions(text, people) if loose and random.random() < 0.5 else text
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from random import Random
 
+from unidecode import unidecode
+
 from kbpir.documents import Mention
 from kbpir.linking.batch import NIL
 from kbpir.text.names import acronyms, personal_parts
@@ -14,7 +16,7 @@ _CAPITALISED_RUN = re.compile(r"\b[A-ZÀ-ÞŁŠŽ][\w-]*(?: [A-ZÀ-ÞŁŠŽ][\w-
 _DESCRIPTION = re.compile(r"(?<=[a-z,] )(?:[A-Z][\w.-]*[^\W\d] )+$")
 _TITLES = ("Mr", "Mrs.", "Dr.", "President", "Professor", "US President", "Prime Minister", "General", "Sir")
 _FIRST_NAMES = ("Anna", "Daniel", "David", "Helen", "James", "Maria", "Omar", "Peter", "Sarah", "Wei")
-_DATELINE_ENDS = (" (AP) -- ", " - ", ", March 3 - ", " 1999-05-21\n", ": ")
+_DATELINE_ENDS = (" (AP) -- ", " - ", ", March 3 - ", " 1999-05-21\n")
 _RESULT_LAYOUTS = (
     [" {} ", " {}\n"],
     [" {} {} {}\n"],
@@ -79,15 +81,21 @@ def with_implied_mentions(labelled: Labelled, known: dict[str, int], people: Con
         surname = personal_parts(name)[-1:] if entity in people else []
         for short in (name, *surname, *(a for a in acronyms(name) if len(a) > 2 and a.isupper())):
             meanings.setdefault(short, set()).add(entity)
+    return with_meanings(labelled, {name: meant.pop() for name, meant in meanings.items() if len(meant) == 1})
+
+
+def unmarked_names(labelled: Labelled) -> list[Mention]:
     taken = bytearray(len(labelled.text))
     for start, end in labelled.spans():
         taken[start:end] = b"\x01" * (end - start)
-    mentions, entities = list(labelled.mentions), list(labelled.entities)
-    for run in _CAPITALISED_RUN.finditer(labelled.text):
-        if len(meant := meanings.get(run[0], ())) == 1 and taken.find(1, *run.span()) < 0:
-            mentions.append(Mention(run[0], *run.span()))
-            entities += meant
-    return Labelled(labelled.text, mentions, entities)
+    runs = _CAPITALISED_RUN.finditer(labelled.text)
+    return [Mention(run[0], *run.span()) for run in runs if taken.find(1, *run.span()) < 0]
+
+
+def with_meanings(labelled: Labelled, meanings: dict[str, int]) -> Labelled:
+    added = [mention for mention in unmarked_names(labelled) if mention.name in meanings]
+    entities = [meanings[mention.name] for mention in added]
+    return Labelled(labelled.text, labelled.mentions + added, labelled.entities + entities)
 
 
 def _renamed(labelled: Labelled, rename: Callable[[str, int], tuple[str, str, int]]) -> Labelled:
@@ -109,6 +117,7 @@ def with_casual_names(
     """A share of the people go by one of their names or with a title, and a few names are mistyped."""
 
     def rename(name: str, entity: int) -> tuple[str, str, int]:
+        name = (unidecode(name).strip() or name) if random.random() < share and name < "\u2e80" else name
         parts = personal_parts(name) if entity in people else []
         if not parts or random.random() >= share:
             return (
@@ -142,6 +151,16 @@ def with_relatives(labelled: Labelled, people: Container[int], random: Random) -
             return "", name, entity
         parts = personal_parts(name)
         return "", f"{swapped[entity]} {parts[-1]}" if parts else name, NIL
+
+    return _renamed(labelled, rename)
+
+
+def with_short_company_names(labelled: Labelled, companies: Container[int], random: Random) -> Labelled:
+    """Some go by their first word alone."""
+
+    def rename(name: str, entity: int) -> tuple[str, str, int]:
+        is_cut = entity in companies and name.istitle() and name.count(" ") <= 2 and random.random() < 0.5
+        return "", name.split()[0] if is_cut else name, entity
 
     return _renamed(labelled, rename)
 

@@ -103,6 +103,7 @@ def test_components_of_any_chains_and_loops(successors):
 
 def test_lists_are_capped_and_whole_across_database_batches(tmp_path, monkeypatch):
     monkeypatch.setattr(database, "_BATCH_ROWS", 7)
+    monkeypatch.setattr(database, "_ROWS_PER_SLICE", 100)
     pages = {f"Ann{n} Reed": f"Ann{n} Reed (born 1950) is a poet. " + "See [[Hub]]. " * 50 for n in range(60)}
     engine = build(tmp_path, pages).engine
     assert senses(engine, "Hub")["Hub"][1] == 3000

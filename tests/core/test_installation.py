@@ -36,6 +36,7 @@ def test_an_installed_package_indexes_and_links(installed, location):
         return subprocess.run(command, cwd=installed, check=True, capture_output=True, text=True).stdout
 
     assert run("bin/python", "-c", "import kbpir; print(kbpir.__file__)").startswith(str(installed))
+    assert run("bin/kbpir", "--version").startswith("kbpir 0.")
     run("bin/kbpir", "index", ROOT / "examples" / "kb.csv", "--index", location)
     story = ("bin/kbpir", "link", ROOT / "examples" / "story.txt", "--index", location)
     assert json.loads(run(*story))["mentions"][0]["entity"] == "P1"

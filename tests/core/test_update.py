@@ -72,6 +72,9 @@ def test_an_entry_can_take_over_an_article_or_an_absent_page(tmp_path):
     assert index.entry("Mercury (planet)") is None and index.entry("M").url.endswith("Mercury_(planet)")
     index.update({"id": "Sun", "name": "Sun", "aliases": ["Daystar"]}, delete=["Ada Brightwell", "V"])
     assert index.links("Daystar", "Ada Brightwell", "Venus", "Sol I") == ["Sun", None, None, "M"]
+    index.update(delete=["M", "Sun"])
+    assert index.links("Sol I", "Sun") == ["Mercury (planet)", None]
+    assert kbpir.Linker.open(index.location).engine.manifest.target_count == 2
 
 
 def test_deleting_alone_and_a_rebuild_that_drops_the_changes(tmp_path):

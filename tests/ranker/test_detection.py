@@ -25,6 +25,8 @@ def links(linker, text):
         ("私は東京に住んでいます。", {"東京": "L2"}),
         ("Он уехал в Санкт-Петербург летом.", {"Санкт-Петербург": "L3"}),
         ("😀 Zoe\u0308 Bra\u0308nnstro\u0308m won.", {"Zoe\u0308 Bra\u0308nnstro\u0308m": "P4"}),
+        ("Dear Priya Okonedo, hello.", {"Priya Okonedo": "P1"}),
+        ("He met Priya\nOkonedo there.", {"Priya\nOkonedo": "P1"}),
         ("The harvest was poor. Harvest time comes late.", {}),
         ("The grocery chain Harvest opened a shop in Norwich.", {"Harvest": "C2"}),
         ("We flew with Estonia Wintergreen Airways yesterday.", {}),

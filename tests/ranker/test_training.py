@@ -35,6 +35,13 @@ def test_gradients_match_finite_differences(offsets):
         assert (fitting.loss(network, choices) - before) / 1e-6 == pytest.approx(gradient.flat[-1], abs=1e-3)
 
 
+def test_an_average_of_networks_is_one_network():
+    members = [fitting.new_network("ab", (5, 3), "cd", seed) for seed in range(3)]
+    features = dict(zip("abcd", np.random.default_rng(0).random((4, 6)), strict=True))
+    mean = np.mean([member.scores(features) for member in members], axis=0)
+    assert fitting.averaged(members).scores(features) == pytest.approx(mean, abs=1e-5)
+
+
 def test_a_held_out_page_leaves_no_trace_in_the_counts(tmp_path):
     pages = {
         "Harbour": "A port.",

@@ -10,7 +10,7 @@ from kbpir.linking.detection.span_features import span_features
 from kbpir.linking.detection.spans import Spans, propose_spans
 from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.network import Features
-from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.reading import NAMELIKE, Reading
 from kbpir.ragged import Array, ranges
 
 _LEAST_CHANCE, _LEAST_JOINT_CHANCE = 0.15, 0.45
@@ -25,13 +25,30 @@ def detect_mentions(batch: Batch, model: Model) -> list[list[Mention]]:
     spans = propose_spans(reading)
     features = span_features(reading, spans)
     chances = 1 / (1 + np.exp(-np.clip(model.detector.scores(features), -30, 30)))
-    return _as_mentions(batch, spans, np.maximum(chances, _named_by_kb(features) * 0.5))
+    return _as_mentions(batch, spans, np.maximum(chances, _named_by_kb(features)))
 
 
 def _named_by_kb(features: Features) -> Array:
-    """A KB's own spelling of a name is a mention even in lower case, unless it is one everyday word."""
-    is_distinctive = (features["span/one word"] == 0) | (features["first/rarity"] > 0.5)
-    return features["known/spelled so in the KB"] & is_distinctive & (features["span/capitals"] < 1)
+    """The least chance of a span that spells a KB's name, which its owner expects to be found.
+
+    A capitalised name of several words is sure unless it runs on into a longer one. The KB's very spelling
+    counts in lower case too, unless it is one everyday word.
+    """
+    is_phrase, is_capitalised = (
+        ~features["span/one word"],
+        features["first/capital"] * features["last/capital"] > 0,
+    )
+    runs_on = np.zeros(len(is_phrase), bool)
+    for side in ("before", "after"):
+        says_nothing = (features["span/headline"] > 0.5) | (features[f"{side}/starts sentence"] > 0)
+        is_name = ~says_nothing | (features[f"{side}/capital share"] > NAMELIKE)
+        is_apart = features[f"{side}/honorific"] + features[f"{side}/stop word"] > 0
+        runs_on |= (features[f"{side}/capital"] > 0) & is_name & ~is_apart
+    is_sure = features["known/whole name in the KB"] & is_phrase & is_capitalised & ~runs_on
+    is_distinctive = is_phrase | (features["first/rarity"] > 0.5)
+    return np.maximum(
+        0.99 * is_sure, 0.5 * (features["known/spelled so in the KB"] & is_distinctive & ~is_capitalised)
+    )
 
 
 def _as_mentions(batch: Batch, spans: Spans, chances: Array) -> list[list[Mention]]:

@@ -147,6 +147,7 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
     is_demonym &= (
         (spans.stop - spans.first == 1) & (names["links"] > 2) & (~is_titled | (top["category"] == 0))
     )
+    is_whole_name = found["evidence"] & (_EVIDENCE["title"] | _EVIDENCE["short title"]).value > 0
     stated_by_kb = is_stated(found) & (found["evidence"] >= Evidence.FROM_KB)
     features = {
         "known/demonym": is_demonym,
@@ -155,6 +156,9 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
         "known/spelled so": any_sense(exact),
         "known/spelled so but for case": any_sense(exact | titled),
         "known/spelled so in the KB": any_sense(exact & stated_by_kb),
+        "known/whole name in the KB": any_sense(
+            (exact | titled) & is_whole_name & (found["evidence"] >= Evidence.FROM_KB)
+        ),
         "known/links": saturated(links, 2),
         "known/many links": saturated(links, 50),
         "known/link probability": np.sqrt(np.minimum(links / (names["linkable"] + 1.0), 1)),

@@ -59,7 +59,7 @@ def propose_spans(reading: Reading) -> Spans:
     longest = np.where(namelike, _LONGEST, _LONGEST_LOWER_CASE * (anywhere & ~batch.is_stop))
     is_dotted = _continues_initials(reading)
     starts = np.flatnonzero(longest * ~(is_ruled_out | is_dotted[:-1]))
-    limits = np.append(np.flatnonzero(_parts_names(reading) | is_ruled_out), len(tokens))
+    limits = np.append(np.flatnonzero(_line_breaks(reading)[0] | is_ruled_out), len(tokens))
     counts = np.minimum(longest[starts], limits[limits.searchsorted(starts, "right")] - starts)
     first, stop = np.repeat(starts, counts), ranges(starts + 1, counts)
     can_end = (~batch.is_stop | reading.is_capital | is_dotted[:-1])[stop - 1] & ~is_dotted[stop]
@@ -107,18 +107,20 @@ def _gap_widths(reading: Reading) -> Array:
     return tokens.starts - np.roll(tokens.ends, 1)
 
 
-def _parts_names(reading: Reading) -> Array:
-    """A name may be wrapped onto the next line, but only from a line long enough to have been wrapped."""
+def _line_breaks(reading: Reading) -> tuple[Array, Array]:
+    """The tokens after a blank line or a text's start, which no name crosses, and those after a wrapped line.
+
+    Only a known name may cross any other line break.
+    """
     tokens = reading.tokens
     breaks = np.flatnonzero(tokens.gaps == GAP_LINE)
     line_lengths = np.diff(tokens.starts[breaks], prepend=0)
     last = np.roll(tokens.ends, 1)[breaks]
-    spacing = _gap_widths(reading)[breaks] - (tokens.codes.take(last, mode="clip") == ord("\r"))
-    is_wrapped = (spacing == 1) & (line_lengths >= 60) & (line_lengths <= 82)
-    parts = np.zeros(len(tokens) + 1, bool)
-    parts[breaks[~is_wrapped]] = True
-    parts[reading.batch.bounds] = True
-    return parts[:-1]
+    is_single = _gap_widths(reading)[breaks] - (tokens.codes.take(last, mode="clip") == ord("\r")) == 1
+    parts, wraps = np.zeros((2, len(tokens) + 1), bool)
+    parts[breaks[~is_single]] = parts[reading.batch.bounds] = True
+    wraps[breaks[is_single & (line_lengths >= 60) & (line_lengths <= 82)]] = True
+    return parts[:-1], wraps[:-1]
 
 
 def _joins(reading: Reading) -> Array:
@@ -127,7 +129,7 @@ def _joins(reading: Reading) -> Array:
     is_abbreviation = (tokens.ends - tokens.starts == 1) | is_among(tokens.terms, _ABBREVIATIONS)
     joined = (
         ((tokens.gaps == GAP_SPACE) & (widths <= 2) & (before != ord("\t")))
-        | ((tokens.gaps == GAP_LINE) & ~_parts_names(reading))
+        | ((tokens.gaps == GAP_LINE) & _line_breaks(reading)[1])
         | ((widths == 1) & np.isin(before, _JOINERS))
         | ((widths == 3) & (further == ord("&")))
         | ((tokens.gaps == GAP_SENTENCE) & (widths <= 2) & np.roll(is_abbreviation, 1))

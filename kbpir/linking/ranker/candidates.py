@@ -21,6 +21,7 @@ _SENSES_BY_NAME, _SENSES_BY_REWRITE, _CANDIDATES_BY_LONGER_FORM = 64, 4, 3
 _NEARLY_WHOLE = (Evidence.SHORTENED | Evidence.REWRITTEN).value
 _MOST_WORDS_CUT = 4
 _TITLE_NOISE, _TITLE_HITS = 3, 5
+_LINKS_THAT_SPARE_A_SEARCH = 3
 _SEARCHED_RARITY = 0.55
 """A single word that is commoner is in too many titles."""
 _SHORTEST_MISSPELLING, _TEXTS_WITH_MISSPELLING = 6, 3
@@ -55,6 +56,8 @@ def find_candidates(
     is_surname = (senses["evidence"] % Evidence.FROM_KB == Evidence.SURNAME) & (links == 0)
     kept = ~(is_introduced[rows] & is_surname)
 
+    is_obscure = ~is_titled & ~is_introduced & (totals.links < _LINKS_THAT_SPARE_A_SEARCH)
+
     pool = Pool()
     pool.add(rows[kept], senses[kept], Route.NAME)
     asking, keys, routes = _other_keys(reading, queries, is_titled, texts_with_word, own.lengths > 0)
@@ -64,7 +67,7 @@ def find_candidates(
     )
     is_whole_name = is_stated(other.values) | (other.values["evidence"] & _NEARLY_WHOLE > 0)
     pool.add_senses(asking, other, routes, is_whole_name | may_guess[other.rows])
-    pool.add_entities(*_title_hits(reading, queries, ~is_titled, texts_with_word), Route.TITLE_SEARCH)
+    pool.add_entities(*_title_hits(reading, queries, is_obscure, texts_with_word), Route.TITLE_SEARCH)
 
     # These routes build on what the others found for the document's other names.
     so_far = pool.best(engine, queries)
@@ -94,11 +97,9 @@ def _other_keys(
     asking, spellings, routes = zip(*spelled, strict=True) if spelled else ((), (), ())
     cut, cuts = queries.cuts(np.flatnonzero(~is_titled), _MOST_WORDS_CUT)
     return (
-        np.concatenate([np.array(asking, np.int64), cut, cut]),
-        np.concatenate(
-            [name_keys(spellings), queries.part_keys(cut, cuts, 0), queries.part_keys(cut, 0, cuts)]
-        ),
-        np.concatenate([np.array(routes, np.int64), np.repeat([Route.NAME_END, Route.NAME_START], len(cut))]),
+        np.concatenate([np.array(asking, np.int64), cut]),
+        np.concatenate([name_keys(spellings), queries.part_keys(cut, cuts, 0)]),
+        np.concatenate([np.array(routes, np.int64), np.full(len(cut), Route.NAME_END)]),
     )
 
 

@@ -119,6 +119,7 @@ class Coherence:
             "longer form/begins with the name": highest(relation == BEGINS),
             "longer form/has these initials": highest(relation == ABBREVIATES),
             "longer form/two words": highest(local["name/two words"][long]),
+            "longer form/known": highest(1 - nil_chances[long]),
             "longer form/unknown": highest(nil_chances[long]),
             "longer form/unknown, of rare words": highest((nil_chances * namelike)[long]),
             "longer form/a person": highest(person[long]),

@@ -67,6 +67,8 @@ class Model:
 
 def load_model(path: str | None = None) -> Model:
     file = SHIPPED_MODEL if path is None else Path(path)
+    if not file.is_file():
+        raise InputError(f"{file}: no such model file")
     return _read_model(file, file.stat().st_mtime_ns)
 
 

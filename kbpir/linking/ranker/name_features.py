@@ -1,5 +1,7 @@
 """Features that need no context: the index, the name, the candidate, and how the two are connected."""
 
+import re
+
 import numpy as np
 
 from kbpir.engines.manifest import Manifest
@@ -27,6 +29,9 @@ _EVIDENCE = {
     "initials": Evidence.INITIALS,
     "part": Evidence.PART,
 }
+_AFTER_DATELINE = re.compile(
+    r"(?:, [A-Z][a-z.]+(?: \d+)?)* (?:\(\w+\) *[-–—]|[-–—]+ +\"?[A-Z][a-z ]|\d{4}-\d\d-\d\d)"
+)
 _EXACT_EVIDENCE = ("title", "redirect or alias", "title less qualifier", "shortened")
 
 
@@ -60,7 +65,7 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
     is_common = ((at(reading.capital_share, first) < 0.5) & (share(tokens.shapes == SHAPE_CAPITAL) == 0))[
         : len(asked)
     ]
-    concepts = saturated(np.bincount(asked, is_common, reading.passage_count), 1)
+    concepts = saturated(np.bincount(asked, is_common, reading.passage_count), 0.5)
     cased = names["lower"].astype(np.float32) + names["capitalised"]
     return {
         "name/one word": queries.lengths == 1,
@@ -72,6 +77,7 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
         "name/lower case": share(tokens.shapes == SHAPE_LOWER),
         "name/digits": share(tokens.shapes == SHAPE_DIGIT),
         "name/starts sentence": at(reading.starts_sentence, first),
+        "name/nested": queries.nested_shares(len(reading.tokens)),
         "name/occurrences": saturated(queries.occurrence_counts, 2),
         "name/concepts asked for": concepts[queries.passages],
         "name/careless text": reading.carelessness[queries.passages],
@@ -101,13 +107,24 @@ def category_odds(reading: Reading, queries: Queries) -> tuple[Array, Array]:
     by_name, by_context = np.zeros((2, len(queries), len(Category)), np.float32)
     by_name[rows] = evidence[:, :NAME_CUES].sum(axis=1)
     np.add.at(by_context, rows, evidence[:, NAME_CUES:].sum(axis=1))
-    return np.tanh(by_name / 6), np.tanh(by_context / np.sqrt(counts) / 3)
+    by_context /= np.sqrt(counts)
+    # An encyclopedia has no datelines to learn from.
+    by_context[_datelines(reading, queries)] = np.where(np.arange(len(Category)) == Category.PLACE, 9, -9)
+    return np.tanh(by_name / 6), np.tanh(by_context / 3)
+
+
+def _datelines(reading: Reading, queries: Queries) -> Array:
+    """The queries that first occur as the place in "LONDON (Wire) - ..."."""
+    tokens, (placed, first, stop) = reading.tokens, queries.first_occurrences()
+    opens = np.flatnonzero((tokens.gaps[first] == GAP_LINE) & tokens.all_capitals[first])
+    ends = tokens.ends[stop[opens] - 1].tolist()
+    return placed[opens[[_AFTER_DATELINE.match(tokens.text, end) is not None for end in ends]]]
 
 
 def candidate_features(
     manifest: Manifest, found: Candidates, totals: NameTotals, by_name: Array, by_context: Array
 ) -> Features:
-    facts, query = found.facts, found.query
+    facts, query, category = found.facts, found.query, found.facts["category"]
 
     def share(amount: Array, smoothing: float) -> Array:
         return amount / (np.bincount(query, amount, len(totals.links))[query] + smoothing)
@@ -137,15 +154,15 @@ def candidate_features(
         "evidence/surname in another spelling": found.other_evidence % Evidence.FROM_KB == Evidence.SURNAME,
         "evidence/only title": share(found.evidence & (NAMING | Evidence.UNQUALIFIED.value) > 0, 1e-9),
         "evidence/only surname": share(found.evidence & Evidence.SURNAME.value > 0, 1e-9),
-        "type/name fits": by_name[query, facts["category"]],
-        "type/neighbours fit": by_context[query, facts["category"]],
+        "type/name fits": by_name[query, category] * (category > 0),
+        "type/neighbours fit": by_context[query, category] * (category > 0),
     }
     features |= {f"evidence/{name}": found.evidence & bits.value > 0 for name, bits in _EVIDENCE.items()}
     features |= {
         f"evidence/exact {n}": found.exact_evidence & _EVIDENCE[n].value > 0 for n in _EXACT_EVIDENCE
     }
     features |= {f"route/{route_name(route)}": found.routes >> route & 1 for route in Route}
-    return features | {f"type/is {c.name.lower()}": facts["category"] == c for c in Category if c}
+    return features | {f"type/is {c.name.lower()}": category == c for c in Category if c}
 
 
 def route_name(route: Route | Evidence) -> str:

@@ -67,6 +67,16 @@ class Queries:
         column[worded] = values[self.bounds[worded + last] - last]
         return column
 
+    def nested_shares(self, token_count: int) -> Array:
+        """The share of each query's occurrences that lie in a longer name, as in "Durham University"."""
+        first, stop = self.occurrences.values.T
+        longest = np.zeros(token_count, np.int64)
+        np.maximum.at(longest, ranges(first, stop - first), np.repeat(stop - first, stop - first))
+        is_nested = (longest[first] > stop - first) & (longest[stop - 1] > stop - first)
+        return np.bincount(self.occurrences.rows, is_nested, len(self)) / np.maximum(
+            self.occurrences.lengths, 1
+        )
+
     def neighbours(self) -> tuple[Array, Array]:
         """The query that first occurs just before each in its passage, and the one just after; or -1."""
         placed, first, _ = self.first_occurrences()

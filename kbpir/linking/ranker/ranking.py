@@ -27,23 +27,20 @@ from kbpir.ragged import Array, offsets_of
 
 # Evidence from the context, which can only speak for a candidate.
 SUPPORTS = frozenset((
-    "coherence/links shared with neighbours", "coherence/mean shared links", "coherence/meant by another name",
-    "coherence/shared links", "coherence/shared words", "coherence/words shared with neighbours",
-    "first round/log chance", "link contexts/in document", "link contexts/near the name", "longer form/means it",
-    "pattern/chosen by neighbours", "pattern/chosen by others", "text/in document", "text/lead in document",
-    "text/lead near the name", "text/names in document", "text/near the name", "text/share of telling words",
-    "text/strongest word", "text/telling words", "title/extra words in document", "title/rare words in document",
+    "coherence/links shared with neighbours", "coherence/mean shared links",
+    "coherence/meant by another name", "coherence/shared links", "coherence/shared words",
+    "coherence/words shared with neighbours", "first round/log chance", "link contexts/in document",
+    "link contexts/near the name", "longer form/means it", "pattern/chosen by neighbours",
+    "pattern/chosen by others", "text/in document", "text/lead in document", "text/lead near the name",
+    "text/names in document", "text/near the name", "text/share of telling words", "text/strongest word",
+    "text/telling words", "title/extra words in document", "title/rare words in document",
     "title/words near the name", "topic/document", "topic/links and document", "topic/links near the name",
     "topic/near the name", "topic/neighbours", "topic/other names",
 ))  # fmt: skip
 # The network sees one row at a time, so these also come as their distance from the best rival's.
 _COMPARED = (
-    "evidence/title",
-    "fame/in-links",
-    "fame/mentions",
-    "pattern/offered to others",
-    "prior/share of links",
-)
+    "evidence/title", "fame/in-links", "fame/mentions", "pattern/offered to others", "prior/share of links",
+)  # fmt: skip
 
 
 class Rows:
@@ -104,7 +101,7 @@ class Ranking:
             by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
             by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
         by_candidate = candidate_features(manifest, self.candidates, totals, by_name, by_context)
-        by_candidate |= self.context.features() | titles.features(queries)
+        by_candidate |= self.context.features() | titles.features(queries, self.context.vectors)
         patterns = titles.patterns(queries)
         coherence = Coherence(
             reading, queries, self.candidates, longer, self.context, patterns, by_query | by_candidate

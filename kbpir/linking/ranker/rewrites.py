@@ -14,14 +14,13 @@ class Route(IntEnum):
     DEMONYM = 2
     NAME_END = 3
     """Less its first words, as in "Professor Chomsky"."""
-    NAME_START = 4
-    OUTER_NAMES = 5
+    OUTER_NAMES = 4
     """Less a middle name."""
-    MISSPELLING = 6
-    TITLE_SEARCH = 7
-    LONGER_FORM = 8
-    ACRONYM_IN_TEXT = 9
-    ANALOGY = 10
+    MISSPELLING = 5
+    TITLE_SEARCH = 6
+    LONGER_FORM = 7
+    ACRONYM_IN_TEXT = 8
+    ANALOGY = 9
     """Titled as other names' candidates are, such as "Bay County, Florida" beside "Gulf County, Florida"."""
 
 

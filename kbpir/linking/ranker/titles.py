@@ -12,11 +12,12 @@ from kbpir.linking.ranker.network import Features
 from kbpir.linking.ranker.pool import Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
-from kbpir.ragged import Array, Ragged
+from kbpir.ragged import Array, Ragged, offsets_of
 from kbpir.text.stopwords import is_among, is_stop
 from kbpir.text.tokens import join_texts, terms_of
 
 _ARTICLE = frozenset(("the",))
+_OPENING_TERMS = 12
 _PATTERNS_PER_PASSAGE = 6
 _LEAST_PATTERN_WEIGHT = 0.99
 _SHORTEST_TWIN, _LONGEST_ACRONYM = 5, 4
@@ -50,9 +51,27 @@ class Titles:
         self.keys = tokens.span_keys(bounds[:-1] + has_article, bounds[1:])[self.places]
         """For each candidate, less a leading "The"."""
 
-    def features(self, queries: Queries) -> Features:
-        is_the_name = self.keys == queries.keys[self._found.query]
-        return {"title/absent and the name": is_the_name & (self._found.facts["kind"] == Kind.ABSENT)}
+    def features(self, queries: Queries, vectors: Ragged) -> Features:
+        """A dump that lacks redirects shows "Pachomius" as an absent page beside "Pachomius the Great".
+
+        An article may be what an absent rival redirects to if it opens with all the words of that title.
+        """
+        found, count = self._found, len(self._found.query)
+        is_absent = found.facts["kind"] == Kind.ABSENT
+        absent = np.flatnonzero(is_absent & (found.links > 0))
+        offsets = offsets_of(np.bincount(found.query, minlength=len(queries)))
+        rivals = Ragged.ranges(offsets, found.query[absent])
+        rivals = rivals.where(~is_absent[rivals.values])
+        absent, article = absent[rivals.rows], rivals.values
+        words, openings = self.terms.take(absent), vectors.take(np.arange(count), _OPENING_TERMS)
+        shared, _ = Bags(openings.rows, openings.values).matches(article[words.rows], words.values)
+        same = np.bincount(words.rows[shared], minlength=len(absent)) == np.maximum(words.lengths, 1)
+        shares = found.links / np.maximum(np.bincount(found.query, found.links)[found.query], 1)
+        return {
+            "title/absent and the name": is_absent & (self.keys == queries.keys[found.query]),
+            "title/absent, perhaps a redirect": np.bincount(absent[same], minlength=count) > 0,
+            "title/share of links by redirect": np.bincount(article[same], shares[absent[same]], count),
+        }
 
     def patterns(self, queries: Queries) -> Array:
         """For each candidate, a code for the words that its title adds to the name; 0 if it adds none."""
