@@ -30,13 +30,14 @@ from kbpir.linking.ranker.ranking import SUPPORTS
 from kbpir.text.names import unqualified
 from kbpir.text.tokens import name_keys
 from kbpir.training import variations
-from kbpir.training.examples import RankingExamples, ranking_examples, span_examples
 from kbpir.training.fitting import Choices, Schedule, averaged, fit, loss, new_network
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labels import labelled_texts
 from kbpir.training.lexicon_counts import count_lexicon
 from kbpir.training.link_lessons import PAGES_PER_LESSON, Lesson, link_lesson, varied_texts
 from kbpir.training.pages import LinkingPage, linking_pages
+from kbpir.training.ranking_examples import RankingExamples, ranking_examples
+from kbpir.training.span_examples import span_examples
 from scripts.kb_exports import Style, articles, exported_index, register_members
 
 Row = dict[str, Any]

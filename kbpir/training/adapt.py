@@ -17,12 +17,13 @@ from kbpir.linking.linker import Linker
 from kbpir.linking.ranker.model import Model, load_model
 from kbpir.linking.ranker.network import Network
 from kbpir.progress import progress_bar
-from kbpir.training.examples import ranking_examples, span_examples
 from kbpir.training.fitting import Choices, Schedule, accuracy, fit, loss
 from kbpir.training.held_out import Scenario
 from kbpir.training.labels import read_labels
 from kbpir.training.link_lessons import PAGES_PER_LESSON, Lesson, link_lesson
 from kbpir.training.pages import linking_pages
+from kbpir.training.ranking_examples import ranking_examples
+from kbpir.training.span_examples import span_examples
 
 _HELD_OUT_EVERY = 5
 _LINKS_SAMPLED = 1_000_000

@@ -207,4 +207,5 @@ def test_every_real_dump_indexes_and_links(data, tmp_path, dump, text, entity):
     if text is None:
         facts = linker.engine.entities(np.arange(manifest.entity_count))
         text = entity = linker.engine.labels(facts["length"].argmax()[None])[0].id
-    assert linked(linker, text) == entity
+    (entry,) = linker.entries([entity])
+    assert linker.link(f"{text}. {entry.description}", [text]).mentions[0].entity == entity
