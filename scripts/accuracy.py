@@ -28,12 +28,13 @@ from scripts.train_model import (
     Pretrained,
     finish,
     gold_examples,
+    link_examples,
     pretrain,
     pretrain_rankers,
     read_gold,
 )
 
-_FOLDS = 5
+_FOLDS, _ABLATION_LESSONS = 5, 500
 _REGISTER_SEEDS = (0, 100, 101, 102, 103)
 
 
@@ -237,25 +238,20 @@ def _sole_routes(outcomes: Sequence[Outcome]) -> Counter[str]:
     )
 
 
-def ablate(material: Material, pretrained: Pretrained, index: Path, data: Path) -> None:
-    """Each row is a smaller model, trained on half of the links alone, without one group of features."""
+def ablate(material: Material, whole: Model, index: Path, data: Path) -> None:
+    """Each row is a smaller model, trained on fewer links and no gold, without one group of features."""
     gold = {corpus: read_gold(data / "gold", corpus) for corpus in FITTED_CORPORA}
     trials = [Trial(corpus, corpus, index) for corpus in FITTED_CORPORA]
     trials += [
         Trial("sentences", "gum", index, as_sentences),
         Trial("own KB", "gum", material.work / "whole-kb"),
     ]
-    groups = sorted(
-        {name.partition("/")[0] for name in pretrained.model.joint.inputs} - {"page", "first round"}
-    )
+    groups = sorted({name.partition("/")[0] for name in whole.joint.inputs} - {"page", "first round"})
+    examples = link_examples(material, whole, _ABLATION_LESSONS)
     print_row("without", *(trial.name for trial in trials))
     for group in ("nothing", *groups):
-        local, (joint,), _ = pretrain_rankers(
-            pretrained.examples[::2], without=[group], member_count=1, steps=3200
-        )
-        model = saved(
-            replace(pretrained.model, local=local, joint=joint), material.work / f"without {group}.npz"
-        )
+        local, (joint,), _ = pretrain_rankers(examples, without=[group], member_count=1, steps=3200)
+        model = saved(replace(whole, local=local, joint=joint), material.work / f"without {group}.npz")
         print_row(
             group, *(score(run(t, gold[t.corpus], model=model).aligned()).accuracy.all.micro for t in trials)
         )
@@ -271,7 +267,7 @@ def main() -> None:
     pretrained = pretrain(material)
     report(material, pretrained, arguments.index, arguments.data)
     if arguments.ablation:
-        ablate(material, pretrained, arguments.index, arguments.data)
+        ablate(material, pretrained.model, arguments.index, arguments.data)
 
 
 if __name__ == "__main__":

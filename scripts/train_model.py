@@ -177,7 +177,6 @@ class Pretrained:
     members: list[Network]
     """`model.joint` is their average."""
     rankings: Choices
-    examples: list[RankingExamples]
 
 
 def _sometimes(lexicon: Lexicon, number: int) -> Lexicon:
@@ -188,13 +187,17 @@ def _sometimes(lexicon: Lexicon, number: int) -> Lexicon:
 def pretrain(material: Material) -> Pretrained:
     lexicon = count_lexicon(material.wiki, material.wiki.terms, material.pages)  # type: ignore[attr-defined]
     spans, detector = pretrain_detector(material, lexicon)
-    untrained = Model(lexicon, detector, detector, detector)
-    examples = [
-        ranking_examples(lesson, replace(untrained, lexicon=_sometimes(lexicon, number)))
-        for number, lesson in enumerate(material.lessons(_LESSONS, seed=0, loose=True))
-    ]
+    examples = link_examples(material, Model(lexicon, detector, detector, detector), _LESSONS)
     local, members, rankings = pretrain_rankers(examples)
-    return Pretrained(Model(lexicon, detector, local, averaged(members)), spans, members, rankings, examples)
+    return Pretrained(Model(lexicon, detector, local, averaged(members)), spans, members, rankings)
+
+
+def link_examples(material: Material, model: Model, lesson_count: int) -> list[RankingExamples]:
+    """Of the model, only the lexicon and the detector are used."""
+    return [
+        ranking_examples(lesson, replace(model, lexicon=_sometimes(model.lexicon, number)))
+        for number, lesson in enumerate(material.lessons(lesson_count, seed=0, loose=True))
+    ]
 
 
 def pretrain_detector(material: Material, lexicon: Lexicon) -> tuple[Choices, Network]:

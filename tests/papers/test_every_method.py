@@ -62,7 +62,7 @@ def test_engine_calls_do_not_grow_with_the_batch(wiki, method):
         calls.clear()
         names = ["Kestrel", "ABC", *(f"Name{number}" for number in range(size))]
         documents = [Document(n, f"Kestrel {n}", tuple(map(Mention, names))) for n in range(size)]
-        Pipeline(wiki.store, Counting(), kbpir.LinkOptions(method=method, explain=True))(documents)
+        Pipeline(wiki.store, "", Counting(), kbpir.LinkOptions(method=method, explain=True))(documents)
         return calls.total()
 
     assert count(2) >= count(30) > 0
