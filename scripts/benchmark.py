@@ -94,7 +94,7 @@ def _pass_seconds(
     python: Path | str, *arguments: object, one_core: bool = True, repeats: int = _REPEATS
 ) -> float:
     script = Path(__file__).with_name("time_linking.py")
-    runs = (measured(python, script, *arguments, one_core=one_core) for _ in range(repeats))
+    runs = (measured(python, script, *arguments, one_core=one_core, memory=False) for _ in range(repeats))
     return median(json.loads(run.output)["seconds"] for run in runs)
 
 

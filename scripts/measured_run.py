@@ -34,8 +34,8 @@ def folder_megabytes(folder: Path) -> float:
     return total / 1e6
 
 
-def measured(*command: object, watch: Path | None = None, one_core: bool = False) -> Run:
-    """`watch` is a folder whose peak size is wanted."""
+def measured(*command: object, watch: Path | None = None, one_core: bool = False, memory: bool = True) -> Run:
+    """`watch` is a folder whose peak size is wanted. Sampling `memory` slows a short run on all cores."""
     before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     process = subprocess.Popen(
@@ -43,6 +43,8 @@ def measured(*command: object, watch: Path | None = None, one_core: bool = False
     )
     peaks, done = [0.0, 0.0], threading.Event()
     sampler = threading.Thread(target=_sample, args=(psutil.Process(process.pid), watch, peaks, done))
+    if not memory:
+        done.set()
     sampler.start()
     output, messages = process.communicate()
     seconds, after = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)

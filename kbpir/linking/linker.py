@@ -19,7 +19,7 @@ from kbpir.results import KbEntry, LinkedDocument
 
 DocumentLike = str | Mapping[str, Any] | Document
 
-_BATCH_CHARACTERS = 120_000
+_BATCH_CHARACTERS = 60_000
 _BATCH_DOCUMENTS = 1000
 
 
