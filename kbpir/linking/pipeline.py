@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from kbpir.documents import Document, Mention
 from kbpir.engines.locations import open_engine
@@ -17,6 +18,7 @@ from kbpir.linking.entries import article_url, check_fields, chosen_fields
 from kbpir.linking.methods import make_method
 from kbpir.linking.nil_clusters import cluster_key
 from kbpir.linking.ranker.model import load_model
+from kbpir.linking.sections import SECTION_CHARACTERS, link_in_sections
 from kbpir.options import LinkOptions
 from kbpir.results import Candidate, Link, LinkedDocument
 
@@ -39,8 +41,19 @@ class Pipeline:
         return _reopened, (self._store, self._version, self._options)
 
     def __call__(self, documents: Sequence[Document]) -> list[LinkedDocument]:
+        if self._options.detect:
+            documents = [replace(document, mentions=None) for document in documents]
+        short = iter(self._link([one for one in documents if len(one.text) <= SECTION_CHARACTERS]))
+        return [
+            next(short) if len(one.text) <= SECTION_CHARACTERS else link_in_sections(one, self._link)
+            for one in documents
+        ]
+
+    def _link(self, documents: Sequence[Document]) -> list[LinkedDocument]:
+        if not documents:
+            return []
         batch = Batch(self._engine, [document.text for document in documents])
-        given = [None if self._options.detect else document.mentions for document in documents]
+        given = [document.mentions for document in documents]
         found = (
             batch.shared(detect_mentions, load_model(self._options.model))
             if None in given

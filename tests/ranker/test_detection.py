@@ -53,6 +53,15 @@ def test_a_long_document_is_linked_throughout(register):
     text = "After a long wait, Priya Okonedo spoke about the weather and the price of fish. " * 20_000
     found = register.link(text).mentions
     assert len(found) == 20_000 and {link.entity for link in found} == {"P1"}
+    assert all(text[link.start : link.end] == link.name for link in found)
+
+
+def test_given_mentions_of_a_long_document_keep_their_order_and_offsets(register):
+    text = "Priya Okonedo spoke. " * 30_000
+    spans = [(21 * 25_000, 21 * 25_000 + 13), (0, 13), (199_900, 200_100), (21 * 12_000, 21 * 12_000 + 13)]
+    linked = register.link(text, [*spans, "Nobody Here"]).mentions
+    assert [(link.start, link.end) for link in linked] == [*spans, (None, None)]
+    assert [link.entity for link in linked] == ["P1", "P1", None, "P1", None]
 
 
 PIECES = [
