@@ -29,6 +29,8 @@ VARIANT_ROWS_FILE = "variant_rows"
 MAX_WORDS = 255
 
 _WRITER_MEMORY = 128_000_000
+# A fuzzy search walks every segment, and a writer starts a new one when its memory is full.
+_KEY_WRITER_MEMORY = 1_000_000_000
 _ENTITIES_PER_STEP = 5000
 
 Rows = Iterable[tuple[int, str]]
@@ -104,7 +106,7 @@ def _build(folder: Path, name: str) -> None:
     try:
         index = tantivy.Index(schema.build(), str(path))
         index.config_reader("manual")
-        writer = index.writer(_WRITER_MEMORY, 1)
+        writer = index.writer(_KEY_WRITER_MEMORY if name == "keys" else _WRITER_MEMORY, 1)
         for row, text in _INDEXES[name](Tables(folder)):
             document = tantivy.Document()
             document.add_text("words", text)
