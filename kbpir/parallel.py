@@ -38,11 +38,9 @@ def _map_in_workers(work: Callable[[Item], Result], items: Iterator[Item], jobs:
     from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    from threadpoolctl import threadpool_limits
-
     # A forked worker is ready in milliseconds, but forking is safe only on Linux.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid(), threadpool_limits))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid()))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -58,11 +56,9 @@ def _map_in_workers(work: Callable[[Item], Result], items: Iterator[Item], jobs:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[Any], Any], parent: int, limit_threads: Callable[[int], object]) -> None:
+def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
     global _work
     _work = work
-    # The workers fill the cores; threads of the linear algebra library would only compete with them.
-    limit_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from threadpoolctl import ThreadpoolController
 
 from kbpir.documents import Document, Mention
 from kbpir.engines.locations import open_engine
@@ -23,6 +24,7 @@ from kbpir.options import LinkOptions
 from kbpir.results import Candidate, Link, LinkedDocument
 
 _DIGITS = 4
+_thread_pools = cache(ThreadpoolController)
 
 
 class Pipeline:
@@ -43,6 +45,11 @@ class Pipeline:
     def __call__(self, documents: Sequence[Document]) -> list[LinkedDocument]:
         if self._options.detect:
             documents = [replace(document, mentions=None) for document in documents]
+        # A matrix product rounds differently on several threads, and results must not depend on `jobs`.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return self._link_any_length(documents)
+
+    def _link_any_length(self, documents: Sequence[Document]) -> list[LinkedDocument]:
         short = iter(self._link([one for one in documents if len(one.text) <= SECTION_CHARACTERS]))
         return [
             next(short) if len(one.text) <= SECTION_CHARACTERS else link_in_sections(one, self._link)
