@@ -7,7 +7,8 @@ import argparse
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,22 +21,27 @@ from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.name_features import route_name
 from kbpir.linking.ranker.rewrites import Route
 from kbpir.text.folding import lnrm
+from scripts.ablation import COLUMNS, ablate
 from scripts.gold_variants import SENTENCE_MARK, Row, as_sentences, held_out_pages
 from scripts.kb_exports import exported_index, register_members, restricted
 from scripts.train_model import (
     FITTED_CORPORA,
-    Material,
     Pretrained,
     finish,
     gold_examples,
-    link_examples,
+    in_parallel,
     pretrain,
-    pretrain_rankers,
     read_gold,
 )
+from scripts.training_material import Material
 
-_FOLDS, _ABLATION_LESSONS = 5, 500
+_FOLDS = 5
 _REGISTER_SEEDS = (0, 100, 101, 102, 103)
+
+
+def is_studied(row: Row) -> bool:
+    """Errors were read, and features and settings chosen, on this half of the documents only."""
+    return hashlib.sha256(str(row["id"]).partition(SENTENCE_MARK)[0].encode()).digest()[0] % 2 == 0
 
 
 class Trial(NamedTuple):
@@ -65,9 +71,7 @@ class Outcome(NamedTuple):
         return found._replace(pairs=answered, documents=sorted({pair.gold.document for pair in whole}))
 
     def unstudied(self) -> "Outcome":
-        """Errors were read, and features and settings chosen, on the other half of the documents only."""
-        ids = (str(row["id"]).partition(SENTENCE_MARK)[0] for row in self.gold)
-        kept = [number for number, name in enumerate(ids) if hashlib.sha256(name.encode()).digest()[0] % 2]
+        kept = [number for number, row in enumerate(self.gold) if not is_studied(row)]
         return Outcome([self.gold[number] for number in kept], [self.linked[number] for number in kept])
 
 
@@ -127,12 +131,15 @@ def cross_validate(
     for number, fold in enumerate(folds):
         others = [part for other, parts in enumerate(examples) if other != number for part in parts]
         model = saved(finish(pretrained, others), material.work / f"fold-{number}.npz")
-        for trial in trials:
-            for whole, part in zip(
-                outcomes[trial.name], run(trial, fold[trial.corpus], model=model, top=1), strict=True
-            ):
+        results = in_parallel(partial(_run_fold, fold, model), trials)
+        for trial, result in zip(trials, results, strict=True):
+            for whole, part in zip(outcomes[trial.name], result, strict=True):
                 whole.extend(part)
     return outcomes
+
+
+def _run_fold(fold: dict[str, list[Row]], model: Path, trial: Trial) -> Outcome:
+    return run(trial, fold[trial.corpus], model=model, top=1)
 
 
 def report(material: Material, pretrained: Pretrained, index: Path, data: Path) -> None:
@@ -140,10 +147,12 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
         material.work,
         {corpus: read_gold(data / "gold", corpus) for corpus in (*FITTED_CORPORA, "kore50")},
     )
-    for seed in _REGISTER_SEEDS:
-        exported_index(
-            material.wiki, register_members(material.wiki, seed), "names", work / f"register-{seed}"
-        )
+    registers: dict[str, list[Trial]] = defaultdict(list)
+    for style, seed in product(("titles", "names"), _REGISTER_SEEDS):
+        folder = work / f"drawn-{style}-{seed}"
+        exported_index(material.wiki, register_members(material.wiki, seed), style, folder)
+        for name, detect in ((f"register of {style}", False), (f"register of {style}, detected", True)):
+            registers[name].append(Trial(f"{name}, draw {seed}", "gum", folder, detect=detect))
     given = [
         Trial("gum", "gum", index),
         Trial("wned-wiki", "wned-wiki", index),
@@ -156,11 +165,7 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
         if trial.corpus == "gum"
     ]
     own = [Trial(f"{corpus}, own KB", corpus, work / "whole-kb") for corpus in FITTED_CORPORA]
-    registers = [Trial(f"register {seed}", "gum", work / f"register-{seed}") for seed in _REGISTER_SEEDS]
-    registers_found = [trial._replace(name=f"{trial.name}, detected", detect=True) for trial in registers]
-    outcomes = cross_validate(
-        material, pretrained, gold, [*given, *found, *own, *registers, *registers_found]
-    )
+    outcomes = cross_validate(material, pretrained, gold, [*given, *found, *own, *chain(*registers.values())])
 
     def baseline(trial: Trial, outcome: Outcome, **options: Any) -> Outcome:
         return run(trial._replace(change=list), outcome.gold, **options)
@@ -197,11 +202,11 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
             )
 
     print("\nLinks: in-KB mentions, precision, recall, F1")
-    for trial in (*found, *registers):
+    for trial in (*found, *registers["register of titles"]):
         print_links(trial.name, outcomes[trial.name])
     print_links("gum, detected, unstudied half", outcomes["gum, detected"].unstudied())
     print_links("kore50, detected", run(found[0], gold["kore50"]))
-    for name, trials in (("registers", registers), ("registers, detected", registers_found)):
+    for name, trials in registers.items():
         pooled = Outcome([], [])
         for trial in trials:
             pooled.gold.extend(
@@ -238,25 +243,6 @@ def _sole_routes(outcomes: Sequence[Outcome]) -> Counter[str]:
     )
 
 
-def ablate(material: Material, whole: Model, index: Path, data: Path) -> None:
-    """Each row is a smaller model, trained on fewer links and no gold, without one group of features."""
-    gold = {corpus: read_gold(data / "gold", corpus) for corpus in FITTED_CORPORA}
-    trials = [Trial(corpus, corpus, index) for corpus in FITTED_CORPORA]
-    trials += [
-        Trial("sentences", "gum", index, as_sentences),
-        Trial("own KB", "gum", material.work / "whole-kb"),
-    ]
-    groups = sorted({name.partition("/")[0] for name in whole.joint.inputs} - {"page", "first round"})
-    examples = link_examples(material, whole, _ABLATION_LESSONS)
-    print_row("without", *(trial.name for trial in trials))
-    for group in ("nothing", *groups):
-        local, (joint,), _ = pretrain_rankers(examples, without=[group], member_count=1, steps=3200)
-        model = saved(replace(whole, local=local, joint=joint), material.work / f"without {group}.npz")
-        print_row(
-            group, *(score(run(t, gold[t.corpus], model=model).aligned()).accuracy.all.micro for t in trials)
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("index", "data", "work"):
@@ -267,7 +253,11 @@ def main() -> None:
     pretrained = pretrain(material)
     report(material, pretrained, arguments.index, arguments.data)
     if arguments.ablation:
-        ablate(material, pretrained.model, arguments.index, arguments.data)
+        studied = (
+            [row for row in read_gold(arguments.data / "gold", c) if is_studied(row)] for c in FITTED_CORPORA
+        )
+        for cells in (("without", *COLUMNS), *ablate(material, pretrained.model, *studied)):
+            print_row(*cells)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Own KBs drawn from an index of Wikipedia, to train and measure on indexes that have no links."""
+"""Own KBs and small wikis drawn from an index of Wikipedia, to train and measure on other indexes."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, Literal
+from xml.sax.saxutils import escape
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import Category, Kind
 from kbpir.ragged import Array
 from kbpir.text.names import personal_parts, unqualified
-from kbpir.text.stopwords import content_words
+from kbpir.training.facts import defining_words
+from kbpir.training.labelled import Labelled
+from kbpir.training.pages import LinkingPage
 
-Style = Literal["described", "brief", "facts", "names"]
+Style = Literal["described", "brief", "facts", "titles", "names"]
 
 REGISTER_SIZE = 40_000
 
@@ -26,9 +29,9 @@ def articles(engine: Engine, categories: Iterable[Category] = tuple(Category)) -
 
 
 def register_members(engine: Engine, seed: int, notable: bool = False) -> Array:
-    """People and organisations, drawn at random; if `notable`, from the most linked two thirds."""
+    """People and organisations, drawn at random; if `notable`, from the most linked half."""
     everyone = articles(engine, (Category.PERSON, Category.ORGANISATION, Category.TEAM))
-    everyone = everyone[: len(everyone) * 2 // 3] if notable else everyone
+    everyone = everyone[: max(len(everyone) // 2, REGISTER_SIZE)] if notable else everyone
     return np.sort(np.random.default_rng(seed).choice(everyone, REGISTER_SIZE, replace=False))
 
 
@@ -47,8 +50,34 @@ def exported_index(
     return Linker.open(folder).engine
 
 
+def small_wiki(engine: Engine, pages: Sequence[LinkingPage], language: str, folder: Path) -> Engine:
+    """An index of these pages alone, with their prose and its links. One that is there already is reused."""
+    if not folder.exists():
+        source = folder.with_suffix(".xml")
+        source.parent.mkdir(parents=True, exist_ok=True)
+        written = (
+            f"<page><title>{escape(page.title)}</title><ns>0</ns><id>{page.entity}</id>"
+            f"<revision><text>{escape(_wikitext(engine, page.prose))}</text></revision></page>\n"
+            for page in pages
+        )
+        source.write_text(f"<mediawiki>\n{''.join(written)}</mediawiki>\n", encoding="utf-8")
+        build_index(source, folder, language=language)
+        source.unlink()
+    return Linker.open(folder).engine
+
+
+def _wikitext(engine: Engine, prose: Labelled) -> str:
+    pieces, reached = [], 0
+    for (start, end), label in zip(
+        prose.spans(), engine.labels(np.array(prose.entities, np.int64)), strict=True
+    ):
+        pieces.append(f"{prose.text[reached:start]}[[{label.title}|{prose.text[start:end]}]]")
+        reached = end
+    return ("".join(pieces) + prose.text[reached:]).replace("\n", "\n\n")
+
+
 def _rows(engine: Engine, numbers: Array, style: Style) -> Iterator[dict[str, Any]]:
-    """ "described" has the title and first paragraph; the others have the bare name and less or no text."""
+    """ "described" has the title and first paragraph; "titles" only the title; the others the bare name."""
     random = Random(0)
     categories = engine.entities(numbers)["category"].tolist()
     for label, record, category in zip(
@@ -64,11 +93,7 @@ def _rows(engine: Engine, numbers: Array, style: Style) -> Iterator[dict[str, An
             parts = personal_parts(name) if category == Category.PERSON else []
             name = f"{parts[1]}, {parts[0]}" if len(parts) == 2 and random.random() < 0.5 else name
             name += random.choice(["", " Ltd", " Inc."]) if category == Category.ORGANISATION else ""
-            words = [
-                word
-                for word in content_words(lead[:300], "en")
-                if word not in name.lower() and word.isalpha()
-            ]
+            words = defining_words(label.title, lead, "en")
             kind = Category(category).name.lower() if category else ""
             yield {
                 "id": label.id,
@@ -77,7 +102,7 @@ def _rows(engine: Engine, numbers: Array, style: Style) -> Iterator[dict[str, An
                 "about": " ".join(random.sample(words, min(len(words), 4))),
             }
         else:
-            yield {"id": label.id, "name": name}
+            yield {"id": label.id, "name": label.title if style == "titles" else name}
 
 
 def restricted(rows: list[dict[str, Any]], engine: Engine) -> list[dict[str, Any]]:

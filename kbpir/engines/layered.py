@@ -14,6 +14,7 @@ from kbpir.engines.schema import (
     MAX_IN_LINKS,
     MAX_SENSES,
     MAX_TERMS,
+    NEARLY_WHOLE,
     WORD,
     Evidence,
     Kind,
@@ -76,7 +77,9 @@ class LayeredEngine:
         both = old.joined(new)
         rows = both.values
         links = rows["links"].astype(np.int64) + rows["external_links"]
-        return Ragged(rows[np.lexsort((rows["entity"], ~is_stated(rows), -links, both.rows))], both.offsets)
+        guessed = ~is_stated(rows)
+        is_weak = guessed & (rows["evidence"] & NEARLY_WHOLE.value == 0)
+        return Ragged(rows[np.lexsort((rows["entity"], is_weak, guessed, -links, both.rows))], both.offsets)
 
     def spellings(self, keys: Array) -> list[list[str]]:
         return _unions(self._base.spellings(keys), self._overlay.spellings(keys))

@@ -52,7 +52,7 @@ class Engine(Protocol):
         """A NAME per key; zeros for an unknown one."""
 
     def senses(self, keys: Array, limit: int = MAX_SENSES) -> Ragged:
-        """SENSE rows per key: by links, then stated before guessed evidence, then by entity number."""
+        """SENSE rows per key: by links; then stated, NEARLY_WHOLE and other evidence; then by entity."""
 
     def spellings(self, keys: Array) -> list[list[str]]:
         """The distinct spellings filed under each key."""

@@ -86,6 +86,8 @@ GUESSED = (
     | Evidence.PART
 )
 """Evidence that kbpir derives itself. The papers' name repository has none of it."""
+NEARLY_WHOLE = Evidence.SHORTENED | Evidence.REWRITTEN
+"""The guesses that keep most of a name. They come before the others."""
 
 SENSE = np.dtype(
     [("entity", "<u4"), ("form", "<u4"), ("links", "<u4"), ("external_links", "<u4"), ("evidence", "<u2")]

@@ -99,7 +99,8 @@ def _entity_rows(database: Database) -> tuple[Array, Array]:
     """The ENTITY rows, and the key of each one's unqualified title."""
     rows, keys = [np.zeros(0, ENTITY)], [np.zeros(0, np.uint64)]
     for batch in database.batches("""
-        SELECT kind, in_links, popularity, coalesce(nullif(e.category, 0), a.category, 0) AS category,
+        SELECT kind, in_links, popularity,
+            coalesce(nullif(e.category, 0), a.category, absent_names.category, 0) AS category,
             coalesce(e.length, a.length, 0) AS length,
             coalesce(a.key, e.key, absent_names.key, 0::UBIGINT) AS key
         FROM entities

@@ -14,16 +14,16 @@ _NOUNS = {
         player playwright poet politician president priest producer professor queen rapper rower runner
         scholar scientist screenwriter singer skater soldier songwriter sportsperson sprinter statesman
         swimmer wrestler writer""",
-    Category.ORGANISATION: """agency airline association band bank body brand business chain channel charity
+    Category.ORGANISATION: """agency airline association band bank brand business chain channel charity
         club college committee company conglomerate cooperative corporation council department federation
         firm foundation group institute institution label league manufacturer network newspaper
         org organisation organization party publisher retailer school society studio subsidiary union
         university""",
     Category.TEAM: "team",
     Category.PLACE: """airport area arena borough bridge building capital castle city commune community
-        continent country county district gpe island lake loc location mountain municipality nation
-        neighborhood neighbourhood park place prefecture province region republic river settlement stadium
-        state suburb territory town township venue village""",
+        constituency continent country county district gpe island lake loc location mountain municipality
+        nation neighborhood neighbourhood park place prefecture province region republic river settlement
+        stadium state suburb territory town township venue village""",
     Category.WORK: """album anime book comedy documentary drama ep episode film game magazine manga movie
         musical novel opera play poem program programme series show single sitcom song soundtrack""",
     Category.EVENT: """award battle ceremony championship competition conflict cup edition election event
@@ -38,6 +38,9 @@ _PHRASE_ENDS = frozenset(
 _LIFE_DATES = re.compile(r"[(;] ?(?:born |[^()]{0,40}[^\d(]\d{3,4} ?[-–—] [^()]{3,40}\d{3,4} ?\))")
 _EDITION = re.compile(r"^\d{4}(?:–\d+)? | at the \d{4}")
 _SPORT = re.compile("ball|soccer|rugby|cricket|hockey|sport|professional")
+_CLUB = re.compile(r"\b(?:[A-Z]\.?){0,2}[FC]\.?C\b|ball$| (?:Cricket|Football|Rugby) Club$")
+# These have dates of birth, or a noun that otherwise defines an organisation.
+_NO_NAMED_KIND = re.compile(r"racehorse(?! [a-z]+er\b)|ethnic|^group of (?!companies)")
 _PRONOUN = re.compile(r"\. (?:He|She|His|Her) ")
 
 
@@ -58,6 +61,8 @@ def categorise(name: str, stated_type: str, text: str) -> Category:
         # It is about a kind of thing, whatever nouns define it.
         return Category.UNKNOWN
     if definition := _DEFINITION.search(lead):
+        if _NO_NAMED_KIND.search(definition[1]):
+            return Category.UNKNOWN
         if _LIFE_DATES.search(lead, 0, definition.start()):
             return Category.PERSON
         category = _last_noun(definition[1])
@@ -65,9 +70,22 @@ def categorise(name: str, stated_type: str, text: str) -> Category:
         category = Category.PERSON if _LIFE_DATES.search(lead, 0, 150) else _last_noun(lead[:60])
     if category:
         return category
-    if _PRONOUN.search(lead):
+    if _PRONOUN.search(lead) and (" " in plain or not definition):
         return Category.PERSON
     return Category.ORGANISATION if without_legal_form(name) != name else Category.UNKNOWN
+
+
+def categorise_title(title: str) -> Category:
+    """For a page that is only linked to. Nobody's name tells that they are a person."""
+    plain = unqualified(title)
+    if plain != title:
+        return _last_noun(title[len(plain) + 2 : -1])
+    if title[:1].isdigit():
+        return Category.EVENT if _EDITION.match(title) else Category.UNKNOWN
+    if _CLUB.search(title):
+        return Category.TEAM
+    category = Category.PLACE if ", " in title else _last_noun(title)
+    return Category.UNKNOWN if category == Category.PERSON else category
 
 
 def _last_noun(phrase: str) -> Category:

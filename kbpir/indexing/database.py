@@ -14,9 +14,9 @@ from kbpir.errors import KbpirError
 from kbpir.indexing.parts import Part, part_file
 from kbpir.ragged import Array, offsets_of, run_starts
 
-_MEMORY_PER_THREAD_MB = 600
+_SHARED_MEMORY_MB, _MEMORY_PER_THREAD_MB = 800, 600
 _MOST_THREADS = 8
-_ROWS_PER_SLICE = 6_000_000
+_ROWS_PER_SLICE = 10_000_000
 _BATCH_ROWS = 200_000
 
 
@@ -102,7 +102,7 @@ def open_database(scratch: Path, parts_folder: Path, jobs: int) -> Iterator[Data
     threads = min(jobs, _MOST_THREADS)
     settings: dict[str, Any] = {
         "threads": threads,
-        "memory_limit": f"{_MEMORY_PER_THREAD_MB * max(threads, 2)}MB",
+        "memory_limit": f"{_SHARED_MEMORY_MB + _MEMORY_PER_THREAD_MB * max(threads, 2)}MB",
         "temp_directory": str(scratch / "spill"),
         "preserve_insertion_order": False,
         "enable_external_file_cache": False,

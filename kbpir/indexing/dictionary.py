@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from kbpir.engines.schema import GUESSED, MAX_GUESSED_SENSES, MAX_SENSES, SENSE, Evidence, Kind
+from kbpir.engines.schema import GUESSED, MAX_GUESSED_SENSES, MAX_SENSES, NEARLY_WHOLE, SENSE, Evidence, Kind
 from kbpir.engines.tables import KEYS_PER_BLOCK, VARIANTS_FILE
+from kbpir.indexing.categories import categorise_title
 from kbpir.indexing.database import Database, in_columns
 from kbpir.indexing.parts import name_columns
 from kbpir.indexing.table_writer import BlockPacker, RaggedWriter, append_table, structured
@@ -37,10 +38,14 @@ def absent_page_name(title: str) -> str:
 
 def name_absent_pages(database: Database) -> None:
     """Makes `absent_names`. That a page of this name is missed is evidence for NIL."""
-    database.run("CREATE TABLE absent_names (entity UINTEGER, spelling VARCHAR, key UBIGINT, form UINTEGER)")
+    database.run("""
+        CREATE TABLE absent_names
+        (entity UINTEGER, category UTINYINT, spelling VARCHAR, key UBIGINT, form UINTEGER)
+    """)
     for batch in database.batches(f"SELECT entity, page FROM entities WHERE kind = {Kind.ABSENT:d}"):
-        plain = [absent_page_name(title) for title in batch["page"].to_pylist()]
-        database.insert("absent_names", {"entity": batch["entity"]} | name_columns(plain))
+        titles = batch["page"].to_pylist()
+        facts = {"entity": batch["entity"], "category": np.fromiter(map(categorise_title, titles), np.uint8)}
+        database.insert("absent_names", facts | name_columns(list(map(absent_page_name, titles))))
 
 
 def gather_senses(database: Database) -> None:
@@ -81,7 +86,8 @@ def write_senses(database: Database, tables: Path) -> tuple[Array, Array]:
     with RaggedWriter(tables, "senses") as senses, RaggedWriter(tables, "spellings") as spellings:
         for batch in database.groups(
             f"""SELECT *, NOT {_STATED} AS guessed FROM senses
-            ORDER BY key, links::BIGINT + external_links DESC, guessed, entity, form, from_kb""",
+            ORDER BY key, links::BIGINT + external_links DESC, guessed,
+                guessed AND evidence & {NEARLY_WHOLE:d} = 0, entity, form, from_kb""",
             "key",
         ):
             keys = batch["key"].to_numpy()

@@ -20,8 +20,11 @@ Guess = tuple[str, int]
 _SURNAME, _GIVEN_NAME, _ACRONYM = int(Evidence.SURNAME), int(Evidence.GIVEN_NAME), int(Evidence.ACRONYM)
 _SHORTENED, _REWRITTEN, _INITIALS = int(Evidence.SHORTENED), int(Evidence.REWRITTEN), int(Evidence.INITIALS)
 # "Pachomius the Great", "Catherine of Aragon".
-_STYLED = re.compile(r"(\w+) (?:the|of) ")
+_STYLED = re.compile(r"(\w+) (?:the|of) (\w+)")
+_EPITHETS = ("Great", "Elder", "Younger", "Apostle")
 _INSTITUTION = re.compile(r"(University|College) of (\w+(?: \w+)?)|(\w+(?: \w+)?) (University|College)")
+_CAMPUS = re.compile(r"(University of [\w ]+?)(?:, | at |–)([\w ]+)")
+_PEERAGE = re.compile(r", (?:\d\w+ )?((?:Baron|Count|Duke|Duchess|Earl|Marquis|Marquess|Viscount) .+)")
 _GENERIC_END = re.compile(
     r"(.+) (?:University|Group|Holdings?|International|Industries|Technologies|Party|F\.?C\.?|language|City)"
 )
@@ -47,6 +50,10 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         if from_kb and (respelled := with_other_legal_form(name)):
             yield respelled, _REWRITTEN
         name, category = short, Category.ORGANISATION
+    if from_kb and (campus := _CAMPUS.fullmatch(name)):
+        yield from _campus_names(campus[1], campus[2])
+    if category in _MAYBE_PERSON and (peerage := _PEERAGE.search(name)):
+        yield peerage[1], _SHORTENED
     if "," in name:
         turned = turned_round(name) if from_kb and category in _MAYBE_PERSON else None
         if turned:
@@ -59,7 +66,7 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         yield name, _SHORTENED
     elif category in _MAYBE_PERSON and (parts := personal_parts(name)):
         yield from _personal_names(parts, category == Category.PERSON, from_kb)
-    if category == Category.PERSON and (styled := _STYLED.match(name)):
+    if (styled := _STYLED.match(name)) and (category == Category.PERSON or styled[2] in _EPITHETS):
         yield styled[1], _SURNAME
     if category != Category.PERSON:
         yield from _acronym(name, from_kb)
@@ -74,10 +81,19 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         yield name.replace(" & ", " and "), _REWRITTEN
 
 
+def _campus_names(university: str, town: str) -> Iterator[Guess]:
+    initials, town_initials = ("".join(filter(str.isupper, words)) for words in (university, town))
+    yield from ((f"{head} {town}", _REWRITTEN) for head in (university, initials))
+    yield initials + town_initials, _ACRONYM
+    yield university, _PART
+
+
 def _personal_names(parts: list[str], is_person: bool, from_kb: bool) -> Iterator[Guess]:
     first, last = parts[0], parts[-1]
     yield last, _SURNAME
     if len(parts) > 2 and parts[-2].lower() in PARTICLES:
+        if is_person:
+            yield f"{first} {last}", _SHORTENED
         last = f"{parts[-2]} {last}"
         yield last, _SURNAME
     elif len(parts) > 2 and (is_person or len(parts[1].rstrip(".")) == 1):

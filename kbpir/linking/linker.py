@@ -19,7 +19,8 @@ from kbpir.results import KbEntry, LinkedDocument
 
 DocumentLike = str | Mapping[str, Any] | Document
 
-_BATCH_CHARACTERS = 60_000
+_LEAST_BATCH_CHARACTERS, _MOST_BATCH_CHARACTERS = 30_000, 120_000
+_BATCH_SHARE_OF_RUN = 1 / 20
 _BATCH_DOCUMENTS = 1000
 
 
@@ -109,14 +110,16 @@ def _with_changes(options: LinkOptions, changes: Mapping[str, Any]) -> LinkOptio
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """They grow with the run: large ones are quicker, but the last one keeps all other workers waiting."""
     batch: list[Document] = []
-    size = 0
+    size = done = 0
     for document in documents:
         batch.append(document)
         size += len(document.text)
-        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
+        wanted = min(max(done * _BATCH_SHARE_OF_RUN, _LEAST_BATCH_CHARACTERS), _MOST_BATCH_CHARACTERS)
+        if size >= wanted or len(batch) >= _BATCH_DOCUMENTS:
             yield batch
-            batch, size = [], 0
+            batch, size, done = [], 0, done + size
     if batch:
         yield batch
 

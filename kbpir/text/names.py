@@ -18,8 +18,8 @@ _GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv", "junior", "senior"))
 PARTICLES = frozenset("""al bin da de del della den der di dos du el ibn la le ten ter van von zu""".split())
 HONORIFICS = frozenset(
     """admiral bishop captain chairman chancellor coach colonel dame doctor dr general gov governor judge
-    justice lady lord madam mayor minister miss mr mrs ms officer president prof professor rep representative
-    rev secretary sen senator sir spokesman spokeswoman""".split()
+    justice lady lord madam mayor minister miss mr mrs ms officer pope president prof professor rep
+    representative rev saint secretary sen senator sheikh sir spokesman spokeswoman st""".split()
 )
 _MOST_ACRONYM_WORDS = 10
 _TURNED = re.compile(r"([^,]+), *([^,]+)")

@@ -19,6 +19,7 @@ from kbpir.engines.schema import (
     Kind,
 )
 from kbpir.indexing.analysis import Analysis
+from kbpir.indexing.categories import categorise_title
 from kbpir.indexing.dictionary import absent_page_name
 from kbpir.indexing.name_counts import COUNTS, count_phrases, phrase_of
 from kbpir.linking.ranker.bags import Bags
@@ -155,7 +156,8 @@ class HeldOutEngine:
         places, is_own = find_sorted(self._pages, numbers)
         rows["length"][is_own] = np.minimum(rows["length"], self._lead_terms[places])[is_own]
         demoted = self._is_demoted(numbers)
-        rows["kind"][demoted], rows["category"][demoted], rows["length"][demoted] = Kind.ABSENT, 0, 0
+        rows["kind"][demoted], rows["length"][demoted] = Kind.ABSENT, 0
+        rows["category"][demoted] = [categorise_title(it.title) for it in self.labels(numbers[demoted])]
         return rows
 
     def vectors(self, numbers: Array, limit: int = MAX_TERMS) -> Ragged:

@@ -7,20 +7,24 @@ from typing import NamedTuple
 import numpy as np
 
 from kbpir.engines.protocol import Engine
-from kbpir.engines.schema import Category
-from kbpir.text.folding import form_code
-from kbpir.text.names import unqualified
+from kbpir.engines.schema import Category, Kind
+from kbpir.indexing.dictionary import absent_page_name
+from kbpir.linking.batch import NIL
 from kbpir.text.tokens import word_terms
 from kbpir.training import variations
+from kbpir.training.facts import some_facts
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labelled import Labelled
+from kbpir.training.listed_links import listed_texts
 from kbpir.training.pages import LinkingPage
 from kbpir.training.tagging import as_tagged
 
 PAGES_PER_LESSON = 16
 
+_UNCHANGED_SHARE, _NEWSY_SHARE = 0.4, 0.4
 _RARE_WORD = 5e-4
-_SENTENCES_PER_PAGE, _SHORTEST_TABLE = 8, 10
+_SENTENCES_PER_PAGE = 8
+_CHARACTERS_PER_EXCERPT, _MOST_EXCERPTS = 5000, 3
 
 
 class Lesson(NamedTuple):
@@ -28,6 +32,8 @@ class Lesson(NamedTuple):
 
     engine: Engine
     texts: list[Labelled]
+    unsure: frozenset[str] = frozenset()
+    """Names, in lower case, whose label may be wrong: see `possible_redirects`."""
 
 
 def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario, loose: bool) -> Lesson:
@@ -36,18 +42,32 @@ def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario
     return Lesson(
         held_out,
         [text.keeping([*~held_out.is_forgotten(np.array(text.entities, np.int64))]) for text in texts],
+        possible_redirects(engine, texts),
     )
 
 
+def possible_redirects(engine: Engine, texts: Sequence[Labelled]) -> frozenset[str]:
+    """The names that link to an absent page of that very title: it may be a redirect that the dump lacks."""
+    named = {
+        (m.name.lower(), entity)
+        for text in texts
+        for m, entity in zip(text.mentions, text.entities, strict=True)
+    }
+    numbers = np.unique([entity for _, entity in named if entity != NIL]).astype(np.int64)
+    absent = numbers[engine.entities(numbers)["kind"] == Kind.ABSENT]
+    titles = zip((label.title.lower() for label in engine.labels(absent)), absent.tolist(), strict=True)
+    return frozenset(name for name, _ in named.intersection(titles))
+
+
 def varied_texts(engine: Engine, pages: Sequence[LinkingPage], random: Random, loose: bool) -> list[Labelled]:
-    """From each page a stretch of some paragraphs, a few single sentences, and perhaps a table.
+    """From each page stretches of some paragraphs, a few single sentences, and perhaps lists.
 
     `loose` mentions may take in a title, which the ranker must bear but the detector should not learn.
     """
     return [
         text
         for page in pages
-        for text in (*_prose(engine, page, random, loose), *_table(engine, page, random))
+        for text in (*_prose(engine, page, random, loose), *listed_texts(engine, page, random))
     ]
 
 
@@ -57,7 +77,9 @@ def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> It
         return
     numbers = np.unique([page.entity, *prose.entities])
     categories = engine.entities(numbers)["category"]
-    people, places = (set(numbers[categories == kind].tolist()) for kind in (Category.PERSON, Category.PLACE))
+    people, places, teams = (
+        set(numbers[categories == kind].tolist()) for kind in (Category.PERSON, Category.PLACE, Category.TEAM)
+    )
 
     bodies = numbers[categories == Category.ORGANISATION]
     first_words = word_terms([label.title.split()[0] for label in engine.labels(bodies)])
@@ -66,50 +88,31 @@ def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> It
     )
 
     def excerpt(size: int) -> Labelled:
+        """With its links as they are, or as a tagger's mentions."""
         text = variations.random_excerpt(prose, size, random)
-        if random.random() < 0.5 or all(mention.name[:1].isupper() for mention in text.mentions):
-            text = as_tagged(engine, text, page.prose)
-        text = variations.with_implied_mentions(text, {unqualified(page.title): page.entity}, people)
+        if random.random() < _UNCHANGED_SHARE:
+            return text
+        text = as_tagged(engine, text, page.prose)
+        text = variations.with_implied_mentions(
+            text, {absent_page_name(page.title): page.entity}, people, teams
+        )
         text = variations.with_short_company_names(text, companies, random)
+        if random.random() < _NEWSY_SHARE:
+            text = variations.with_appositions(
+                text, some_facts(engine, text, people, companies, random), random
+            )
         text = variations.with_relatives(text, people, random) if random.random() < 0.3 else text
-        return variations.with_descriptions(text, people) if loose and random.random() < 0.5 else text
+        return variations.with_descriptions(text, people | teams | companies) if loose else text
 
-    long = excerpt(random.choice([500, 1500, 3000, 5000]))
-    long = variations.with_casual_names(long, people, random.choice([0, 0, 0.15]), loose, random)
-    long = variations.with_dateline(long, places, random) if random.random() < 0.3 else long
-    yield variations.recased(long, str.lower) if random.random() < 0.08 else long
+    for _ in range(min(len(prose.text) // _CHARACTERS_PER_EXCERPT + 1, _MOST_EXCERPTS)):
+        long = excerpt(random.choice([500, 1500, 3000, 5000]))
+        long = variations.with_casual_names(long, people, random.choice([0, 0, 0.15]), loose, random)
+        long = variations.with_dateline(long, places, random) if random.random() < 0.3 else long
+        yield variations.recased(long, str.lower) if random.random() < 0.08 else long
     single = [sentence for sentence in variations.sentences(excerpt(2000)) if sentence.mentions]
     for sentence in random.sample(single, min(len(single), _SENTENCES_PER_PAGE)):
         casual = variations.with_casual_names(sentence, people, 0.3, loose, random)
         yield variations.recased(casual, _random_case(random))
-
-
-def _table(engine: Engine, page: LinkingPage, random: Random) -> Iterator[Labelled]:
-    """The index keeps only a code for the anchors of lists, but most are the first words of their title."""
-    listed = np.flatnonzero(page.links["start"] < 0).tolist()
-    if len(listed) < _SHORTEST_TABLE or random.random() < 0.5:
-        return
-    rows = random.sample(listed, min(len(listed), random.randrange(_SHORTEST_TABLE, 40)))
-    targets, named = page.targets[rows], []
-    shortens = random.random() < 0.4
-    for entity, label, category, form in zip(
-        targets.tolist(),
-        engine.labels(targets),
-        engine.entities(targets)["category"].tolist(),
-        page.links["form"][rows].tolist(),
-        strict=True,
-    ):
-        parts = label.title.replace(",", "").split()
-        guesses = (label.title, *(" ".join(parts[:size]) for size in range(1, len(parts))))
-        name = next((guess for guess in guesses if form_code(guess) == form), "")
-        # "Greece" for "Greece at the 2004 Olympics" is a habit of the encyclopedia's tables alone.
-        if name[:1].isupper() and not any(part.isdigit() for part in parts):
-            is_cut = shortens and category == Category.TEAM and " " in name and name.istitle()
-            named.append((name.rpartition(" ")[0] if is_cut else name, entity))
-    if named:
-        yield variations.recased(
-            variations.as_results(named, random), str.upper if random.random() < 0.3 else str
-        )
 
 
 def _random_case(random: Random) -> Callable[[str], str]:

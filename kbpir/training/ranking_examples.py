@@ -16,6 +16,17 @@ from kbpir.training.fitting import Choices
 from kbpir.training.link_lessons import Lesson
 
 _DOUBTFUL_WEIGHT = 0.3
+_REDIRECT_SIGNS = (
+    "title/absent and the name",
+    "title/absent, perhaps a redirect",
+    "title/share of links by redirect",
+)
+_NEAR_NAME_SIGNS = (
+    "title/same words",
+    "route/misspelling",
+    "route/outer names",
+    "title/a spelling of the name",
+)
 
 
 class RankingExamples(NamedTuple):
@@ -51,13 +62,14 @@ def ranking_examples(lesson: Lesson, model: Model) -> RankingExamples:
     # A plain NIL is answered by any row that is no target. An entity that was not found is NIL's to claim.
     right = np.where(meant == NIL, ~ranking.is_target[chosen.values], meant == offered)
     # A link to an absent page may be to a redirect that the dump lacks, so it is no sure answer.
-    is_gold, local = (meant == offered) & (meant != NIL), ranking.rows.local
-    may_redirect = np.bincount(
-        chosen.rows, is_gold * local["title/absent, perhaps a redirect"][chosen.values]
-    )
-    is_doubtful = np.bincount(chosen.rows, is_gold * local["title/absent and the name"][chosen.values]) > 0
-    is_heir = (local["title/share of links by redirect"][chosen.values] > 0) & (offered != NIL)
-    right |= is_heir & (may_redirect > 0)[chosen.rows]
+    local = {name: ranking.rows.local[name][chosen.values] for name in (*_REDIRECT_SIGNS, *_NEAR_NAME_SIGNS)}
+    is_unsure = np.array([name.lower() in lesson.unsure for name in queries.names], bool)[labels >> 32]
+    is_gold = (meant == offered) & (meant != NIL)
+    may_redirect = np.bincount(chosen.rows, is_gold * local["title/absent, perhaps a redirect"]) > 0
+    is_heir = (local["title/share of links by redirect"] > 0) & may_redirect[chosen.rows]
+    is_heir |= np.any([local[name] for name in _NEAR_NAME_SIGNS], axis=0) & is_unsure[chosen.rows]
+    right |= is_heir & (offered != NIL)
+    is_doubtful = np.bincount(chosen.rows, is_gold * local["title/absent and the name"]) > 0
     right[chosen.offsets[:-1]] |= np.bincount(chosen.rows, right, len(chosen)) == 0
     return RankingExamples(
         ranking.rows, chosen, right, np.sqrt(counts) * np.where(is_doubtful, _DOUBTFUL_WEIGHT, 1)

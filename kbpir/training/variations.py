@@ -1,13 +1,16 @@
 """Makes encyclopedia prose more like other writing: shorter, careless with case, and brief with names."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
 from random import Random
+from string import capwords
 
 from unidecode import unidecode
 
 from kbpir.documents import Mention
 from kbpir.linking.batch import NIL
+from kbpir.linking.ranker.rewrites import respellings
 from kbpir.text.names import acronyms, personal_parts
 from kbpir.training.labelled import Labelled
 
@@ -24,6 +27,7 @@ _RESULT_LAYOUTS = (
     [" beat ", " {}-{}\n"],
     [", "],
 )
+_RESPELLED_SHARE = 0.2
 _WORD = re.compile(r"\b[a-z]{4,}")
 
 
@@ -68,8 +72,10 @@ def patchy_case(random: Random) -> Callable[[str], str]:
     )
 
 
-def with_implied_mentions(labelled: Labelled, known: dict[str, int], people: Container[int]) -> Labelled:
-    """Adds what an encyclopedia leaves unlinked: repeats of a name, and its surname or acronym.
+def with_implied_mentions(
+    labelled: Labelled, known: dict[str, int], people: Container[int], teams: Container[int]
+) -> Labelled:
+    """Adds what an encyclopedia leaves unlinked: repeats of a name, and its surname, nickname or acronym.
 
     `known` has names that are not linked at all, such as the page's own.
     """
@@ -79,7 +85,9 @@ def with_implied_mentions(labelled: Labelled, known: dict[str, int], people: Con
         *zip((m.name for m in labelled.mentions), labelled.entities, strict=True),
     ]:
         surname = personal_parts(name)[-1:] if entity in people else []
-        for short in (name, *surname, *(a for a in acronyms(name) if len(a) > 2 and a.isupper())):
+        nicknames = name.split(maxsplit=1)[1:] + name.split()[2:] if entity in teams else []
+        plurals = [nickname for nickname in nicknames if nickname.endswith(("s", "x"))]
+        for short in (name, *surname, *plurals, *(a for a in acronyms(name) if len(a) > 2 and a.isupper())):
             meanings.setdefault(short, set()).add(entity)
     return with_meanings(labelled, {name: meant.pop() for name, meant in meanings.items() if len(meant) == 1})
 
@@ -114,10 +122,12 @@ def _renamed(labelled: Labelled, rename: Callable[[str, int], tuple[str, str, in
 def with_casual_names(
     labelled: Labelled, people: Container[int], share: float, titled_mentions: bool, random: Random
 ) -> Labelled:
-    """A share of the people go by one of their names or with a title, and a few names are mistyped."""
+    """A share of the people go by one name or with a title, and a few names are respelled or mistyped."""
 
     def rename(name: str, entity: int) -> tuple[str, str, int]:
         name = (unidecode(name).strip() or name) if random.random() < share and name < "\u2e80" else name
+        if random.random() < _RESPELLED_SHARE and (others := respellings(name.lower())):
+            name = capwords(random.choice(others))
         parts = personal_parts(name) if entity in people else []
         if not parts or random.random() >= share:
             return (
@@ -125,8 +135,8 @@ def with_casual_names(
                 _mistyped(name, random) if len(name) > 6 and random.random() < share / 15 else name,
                 entity,
             )
-        (name,) = random.choices([parts[-1], parts[0], f"{parts[0][0]}. {parts[-1]}", name], [12, 2, 1, 2])
-        title = random.choice(_TITLES) + " " if random.random() < 0.25 else ""
+        (name,) = random.choices([parts[-1], parts[0], f"{parts[0][0]}. {parts[-1]}", name], [12, 2, 1, 4])
+        title = random.choice(_TITLES) + " " if random.random() < (0.6 if " " in name else 0.25) else ""
         return (
             ("", title + name, entity) if titled_mentions and random.random() < 0.5 else (title, name, entity)
         )
@@ -165,6 +175,18 @@ def with_short_company_names(labelled: Labelled, companies: Container[int], rand
     return _renamed(labelled, rename)
 
 
+def with_appositions(labelled: Labelled, facts: Mapping[int, list[str]], random: Random) -> Labelled:
+    """A few words of what they are go before these entities' first mentions, as in a news story."""
+    left = dict(facts)
+
+    def rename(name: str, entity: int) -> tuple[str, str, int]:
+        words = left.pop(entity, [])
+        drawn = random.sample(words, min(len(words), random.randint(1, 3)))
+        return f"the {' '.join(drawn)} " if drawn else "", name, entity
+
+    return _renamed(labelled, rename)
+
+
 def with_dateline(labelled: Labelled, places: Container[int], random: Random) -> Labelled:
     """One of its places, in capitals, opens it as in a wire story."""
     named = [(m.name, e) for m, e in zip(labelled.mentions, labelled.entities, strict=True) if e in places]
@@ -176,13 +198,15 @@ def with_dateline(labelled: Labelled, places: Container[int], random: Random) ->
     return opening.followed_by(labelled)
 
 
-def with_descriptions(labelled: Labelled, people: Container[int]) -> Labelled:
-    """Takes the capitalised words before a person's name into the mention, as some taggers do."""
+def with_descriptions(labelled: Labelled, described: Container[int]) -> Labelled:
+    """Takes the capitalised words before these entities' names into the mention, as some taggers do."""
     mentions, reached = [], 0
     for mention, entity in zip(labelled.mentions, labelled.entities, strict=True):
         start, end = mention.start or 0, mention.end or 0
         before = (
-            _DESCRIPTION.search(labelled.text, max(start - 40, reached), start) if entity in people else None
+            _DESCRIPTION.search(labelled.text, max(start - 40, reached), start)
+            if entity in described
+            else None
         )
         start, reached = before.start() if before else start, end
         mentions.append(Mention(labelled.text[start:end], start, end))
@@ -191,10 +215,17 @@ def with_descriptions(labelled: Labelled, people: Container[int]) -> Labelled:
 
 def as_results(named: Sequence[tuple[str, int]], random: Random) -> Labelled:
     """Names and their entities between numbers, as in a table of scores."""
-    mentions: list[Mention] = []
-    text, columns = "", random.choice(_RESULT_LAYOUTS)
-    for name, _ in named:
-        after = columns[len(mentions) % len(columns)].format(*random.sample(range(40), 3))
+    columns = cycle(random.choice(_RESULT_LAYOUTS))
+    return _strung(named, (column.format(*random.sample(range(40), 3)) for column in columns))
+
+
+def as_enumeration(named: Sequence[tuple[str, int]], random: Random) -> Labelled:
+    return _strung(named, [*[", "] * (len(named) - 2), random.choice([" and ", ", and ", ", "]), "."])
+
+
+def _strung(named: Sequence[tuple[str, int]], separators: Iterable[str]) -> Labelled:
+    text, mentions = "", []
+    for (name, _), after in zip(named, separators, strict=False):
         mentions.append(Mention(name, len(text), len(text) + len(name)))
         text += name + after
     return Labelled(text, mentions, [entity for _, entity in named])

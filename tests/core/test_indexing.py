@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kbpir
-from kbpir.engines.schema import MAX_CONTEXTS, MAX_GUESSED_SENSES, MAX_IN_LINKS, Evidence, Kind
+from kbpir.engines.schema import MAX_CONTEXTS, MAX_GUESSED_SENSES, MAX_IN_LINKS, Category, Evidence, Kind
 from kbpir.indexing import database
 from kbpir.indexing.redirects import components
 from kbpir.text.folding import form_code
@@ -111,6 +111,41 @@ def test_lists_are_capped_and_whole_across_database_batches(tmp_path, monkeypatc
     hub = np.array([0])
     assert (len(engine.in_links(hub)[0]), len(engine.link_contexts(hub)[0])) == (MAX_IN_LINKS, MAX_CONTEXTS)
     assert engine.spellings(name_keys([f"ann{n} reed" for n in range(60)])) == [[title] for title in pages]
+
+
+def test_a_nearly_whole_name_is_kept_before_weaker_guesses(tmp_path):
+    people = [
+        {"id": f"A{n}", "name": f"Ann{n} Phoenix", "type": "person"} for n in range(2 * MAX_GUESSED_SENSES)
+    ]
+    engine = build(tmp_path, None, [*people, {"id": "Z", "name": "Phoenix, Arizona", "type": "city"}]).engine
+    assert next(iter(senses(engine, "Phoenix"))) == "Z"
+
+
+@pytest.mark.parametrize(
+    ("name", "used"),
+    [
+        ("University of California, Santa Barbara", "UCSB"),
+        ("University of North Carolina at Greensboro", "UNC Greensboro"),
+        ("Arthur Wellesley, 1st Duke of Wellington", "Duke of Wellington"),
+        ("Pliny the Elder", "Pliny"),
+    ],
+)
+def test_names_that_writers_use_for_an_entry(tmp_path, name, used):
+    assert list(senses(build(tmp_path, None, [{"id": "E", "name": name}]).engine, used)) == ["E"]
+
+
+def test_an_absent_page_has_a_category_from_its_title(tmp_path):
+    expected = {
+        "Norbeck F.C.": Category.TEAM,
+        "Norbeck, Ohio": Category.PLACE,
+        "Norbeck (film)": Category.WORK,
+        "1999 Norbeck Open": Category.EVENT,
+        "Norbeck King": Category.UNKNOWN,
+    }
+    engine = build(tmp_path, {"Links": " ".join(f"[[{title}]]" for title in expected)}).engine
+    numbers = np.arange(len(expected))
+    titles = (label.title for label in engine.labels(numbers))
+    assert dict(zip(titles, engine.entities(numbers)["category"], strict=True)) == expected
 
 
 KB = [

@@ -28,6 +28,8 @@ def links(linker, text):
         ("Dear Priya Okonedo, hello.", {"Priya Okonedo": "P1"}),
         ("He met Priya\nOkonedo there.", {"Priya\nOkonedo": "P1"}),
         ("The harvest was poor. Harvest time comes late.", {}),
+        ("Harvest said on Monday that grocery sales rose.", {"Harvest": "C2"}),
+        ("Harvest, the Norwich grocer, cut jobs.", {"Harvest": "C2"}),
         ("The grocery chain Harvest opened a shop in Norwich.", {"Harvest": "C2"}),
         ("We flew with Estonia Wintergreen Airways yesterday.", {}),
     ],

@@ -45,11 +45,29 @@ def test_the_example_story(example):
         ("Martin Ashgrove, a violinist, played in Toronto.", "Martin Ashgrove", "P3"),
         ("The Cardiff architect Martin Ashgrove drew the plans.", "Martin Ashgrove", "P2"),
         ("We met Zoe Brannstrom today.", "Zoe Brannstrom", "P4"),
+        (
+            "Priya Okonedo opened the Priya Okonedo Wing. Okonedo praised the Okonedo Fund.",
+            "Priya Okonedo",
+            "P1",
+        ),
         ("Helen Ashgrove spoke.", "Helen Ashgrove", None),
     ],
 )
 def test_each_route_to_a_candidate(register, text, name, entity):
     assert answer(register, text, name).entity == entity
+
+
+def test_a_surname_follows_the_full_name_and_not_the_things_named_after_it(register):
+    text = "Okonedo honoured\nPriya Okonedo opened the Okonedo Wing. Okonedo later thanked the Okonedo Fund."
+    assert answer(register, text, "Okonedo").entity == "P1"
+
+
+def test_a_word_is_not_taken_for_an_acronym(register):
+    text = "The National Institute of Tidal Research hired Nitr, and NITR grew."
+    assert [bool(link.candidates[1:]) for link in register.link(text, ["Nitr", "NITR"], top=3)] == [
+        False,
+        True,
+    ]
 
 
 def test_a_demonym_finds_its_place(register):

@@ -7,11 +7,16 @@ import numpy as np
 import pytest
 
 import kbpir
+from kbpir.linking.batch import Batch
 from kbpir.linking.ranker.model import SHIPPED_MODEL
+from kbpir.linking.ranker.usage import context_signs, entity_signs
+from kbpir.ragged import Ragged
 from kbpir.text.tokens import name_keys, word_terms
 from kbpir.training import fitting
 from kbpir.training.held_out import HeldOutEngine, Scenario
+from kbpir.training.link_lessons import possible_redirects
 from kbpir.training.pages import linking_pages
+from kbpir.training.usage_vectors import fit_usage
 from tests.conftest import ROOT
 from tests.wikis import run_kbpir, write_dump, write_jsonl
 
@@ -65,6 +70,34 @@ def test_a_held_out_page_leaves_no_trace_in_the_counts(tmp_path):
 
     assert seen(whole) == ([(1, 2, 2), (1, 1, 1)], [1], [2], True)
     assert seen(HeldOutEngine(whole, [ferry], Scenario())) == ([(1, 1, 1), (0, 0, 0)], [0], [1], False)
+
+
+def test_only_an_unpiped_link_to_an_absent_page_may_be_a_missing_redirect(tmp_path):
+    pages = {
+        "Harbour": "A port.",
+        "Ferry": "It leaves the [[Harbour]] for [[Skerry]] and [[Ness (cape)|Ness]].",
+    }
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    engine = kbpir.Linker.open(tmp_path / "index").engine
+    assert possible_redirects(engine, [page.prose for page in linking_pages(engine, 100)]) == {"skerry"}
+
+
+def test_usage_vectors_learn_which_words_go_with_which_kind(tmp_path):
+    pages = {
+        f"Person {n}": f"Born in [[P{n} Parish]] too. She signed for [[S{n} Rovers]] too. She is tall."
+        for n in range(600)
+    }
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    engine = kbpir.Linker.open(tmp_path / "index").engine
+    contexts, kinds = fit_usage(engine, list(linking_pages(engine, 10_000)))
+    batch, no_text = (
+        Batch(engine, ["Born in Avon too. She", "signed for Avon too. She"]),
+        Ragged(np.zeros(0, np.uint32), np.zeros(3, int)),
+    )
+    titles = Ragged(word_terms(["Parish", "Rovers"]), np.arange(3))
+    fit = contexts.of(context_signs(batch, np.array([2, 7]), np.array([3, 8])))
+    fit = fit @ kinds.of(entity_signs(titles, no_text, np.zeros(2))).T
+    assert fit.argmax(axis=1).tolist() == [0, 1]
 
 
 def test_training_on_labels_learns_the_users_convention(example, tmp_path):
@@ -130,13 +163,16 @@ def test_too_little_to_train_on(example, tmp_path):
 
 def test_a_model_is_data_with_a_version(example, tmp_path):
     arrays = dict(np.load(SHIPPED_MODEL, allow_pickle=False))
-    header = json.loads(arrays["header"].tobytes()) | {"format_version": 99}
-    newer, pickled = io.BytesIO(), io.BytesIO()
-    np.savez(newer, **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+    header = json.loads(arrays["header"].tobytes())
+    newer, older, pickled = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    for file, version in ((newer, 99), (older, 1)):
+        stamped = json.dumps(header | {"format_version": version}).encode()
+        np.savez(file, **arrays | {"header": np.frombuffer(stamped, np.uint8)})
     np.savez(pickled, **arrays | {"terms": np.array([zipfile.ZipInfo()], object)})
     whole = SHIPPED_MODEL.read_bytes()
     cases = [
         (newer.getvalue(), "newer kbpir"),
+        (older.getvalue(), "train it again"),
         (pickled.getvalue(), "not a model"),
         (whole[:5000], "not a model"),
         (whole[:5000] + bytes(200) + whole[5200:], "not a model"),

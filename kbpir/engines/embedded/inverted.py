@@ -28,7 +28,8 @@ VARIANT_ROW = np.dtype([("entity", "<u4"), ("words", "u1"), ("from_kb", "?")])
 VARIANT_ROWS_FILE = "variant_rows"
 MAX_WORDS = 255
 
-_WRITER_MEMORY = 128_000_000
+# With less, a large index is written in so many segments that they must be merged.
+_WRITER_MEMORY = 400_000_000
 # A fuzzy search walks every segment, and a writer starts a new one when its memory is full.
 _KEY_WRITER_MEMORY = 1_000_000_000
 _ENTITIES_PER_STEP = 5000

@@ -15,6 +15,10 @@ from kbpir.ragged import Array, ranges
 
 _LEAST_CHANCE, _LEAST_JOINT_CHANCE = 0.15, 0.45
 _KEEPS_ITS_STOP = re.compile(r"(?:\b\w\.\w|\b(?:Inc|Corp|Co|Bros|Jr|Sr))$")
+_AFTER_A_SUBJECT = re.compile(
+    r"['’]s |, (?:the|an?|which|whose) [^,.\n]{3,60}, (?!and |but |or |then )"
+    r"| (?:said|says|announced|reported|agreed|denied|declined|confirmed|warned|bought|sold|plans|expects)\b"
+)
 _SIGNS = re.compile(r"\+\+|#(?!\w)")
 
 
@@ -25,7 +29,28 @@ def detect_mentions(batch: Batch, model: Model) -> list[list[Mention]]:
     spans = propose_spans(reading)
     features = span_features(reading, spans)
     chances = 1 / (1 + np.exp(-np.clip(model.detector.scores(features), -30, 30)))
-    return _as_mentions(batch, spans, np.maximum(chances, _named_by_kb(features)))
+    floors = (_named_by_kb(features), _acting_as_subject(batch, spans, features), _whole_runs(features))
+    return _as_mentions(batch, spans, np.max([chances, *floors], axis=0))
+
+
+def _whole_runs(features: Features) -> Array:
+    """Capitalised words in a row inside a sentence are a name, unless a part of them is likelier one."""
+    is_whole = (features["span/run"] & ~features["span/one word"]) & (features["span/capitals"] == 1)
+    for sign in (
+        "before/capital", "after/capital", "before/name", "after/name", "first/starts sentence",
+        "first/honorific", "first/date", "last/date",
+    ):  # fmt: skip
+        is_whole &= features[sign] == 0
+    return 0.8 * (is_whole & (features["span/headline"] < 0.5))
+
+
+def _acting_as_subject(batch: Batch, spans: Spans, features: Features) -> Array:
+    """A capital says nothing at the start of a sentence, but in "Harvest said" the next words do."""
+    opens = features["first/starts sentence"] * features["first/capital"] > 0
+    doubtful = np.flatnonzero(opens & features["span/one word"] & features["known/whole name in the KB"])
+    ends, least = batch.tokens.ends[spans.first[doubtful]].tolist(), np.zeros(len(opens))
+    least[doubtful] = [0.5 * bool(_AFTER_A_SUBJECT.match(batch.tokens.text, end)) for end in ends]
+    return least
 
 
 def _named_by_kb(features: Features) -> Array:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from kbpir.ragged import Array, find_sorted
+from kbpir.ragged import Array
 
 _SPREAD = np.uint32(0x9E3779B1)
+_CROWDED = -1
 
 
 def pair(groups: Array, items: Array) -> Array:
@@ -17,11 +18,14 @@ class Bags:
 
     def __init__(self, groups: Array, items: Array) -> None:
         self.pairs, self.slots = np.unique(pair(groups, items), return_inverse=True)
-        self._shift = np.uint32(32 - min(max(len(self.pairs), 8).bit_length() + 4, 26))
-        self._sieve = np.zeros(1 << 32 - int(self._shift), bool)
-        self._sieve[self._sieve_slots(groups, items)] = True
+        # A hash table of slots plus one, with _CROWDED where pairs collide. A search would be much slower.
+        self._shift = np.uint32(32 - min(max(len(self.pairs), 8).bit_length() + 3, 26))
+        self._table = np.zeros(1 << 32 - int(self._shift), np.int32)
+        cells, entries = self._cells(self.pairs >> 32, self.pairs), np.arange(1, len(self.pairs) + 1)
+        self._table[cells] = entries
+        self._table[cells[self._table.take(cells) != entries]] = _CROWDED
 
-    def _sieve_slots(self, groups: Array, items: Array) -> Array:
+    def _cells(self, groups: Array, items: Array) -> Array:
         mixed = groups.astype(np.uint32) * _SPREAD + items.astype(np.uint32, copy=False)
         return (mixed * _SPREAD >> self._shift).astype(np.intp)
 
@@ -35,9 +39,13 @@ class Bags:
         return highest
 
     def matches(self, groups: Array, items: Array) -> tuple[Array, Array]:
-        """Which of these pairs are in the bags, and their slots. The sieve spares most a search."""
-        likely = np.flatnonzero(self._sieve.take(self._sieve_slots(groups, items)))
-        slots, known = find_sorted(self.pairs, pair(groups[likely], items[likely]))
+        """Which of these pairs are in the bags, and their slots."""
+        entries = self._table.take(self._cells(groups, items))
+        likely = np.flatnonzero(entries != 0)
+        wanted, slots = pair(groups[likely], items[likely]), entries[likely].astype(np.intp) - 1
+        crowded = np.flatnonzero(slots < 0)
+        slots[crowded] = self.pairs.searchsorted(wanted[crowded])
+        known = self.pairs.take(slots, mode="clip") == wanted
         return likely[known], slots[known]
 
     def get(self, values: Array, groups: Array, items: Array) -> Array:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from kbpir.engines.protocol import TitleQuery
-from kbpir.engines.schema import Evidence, is_stated
+from kbpir.engines.schema import NEARLY_WHOLE, Evidence, is_stated
 from kbpir.linking.ranker.longer_forms import ABBREVIATES, ENDS, LongerForms
 from kbpir.linking.ranker.pool import NAMING, Candidates, Pool, link_counts
 from kbpir.linking.ranker.queries import Queries
@@ -18,7 +19,6 @@ from kbpir.text.stopwords import content_words
 from kbpir.text.tokens import name_keys
 
 _SENSES_BY_NAME, _SENSES_BY_REWRITE, _CANDIDATES_BY_LONGER_FORM = 64, 4, 3
-_NEARLY_WHOLE = (Evidence.SHORTENED | Evidence.REWRITTEN).value
 _MOST_WORDS_CUT = 4
 _TITLE_NOISE, _TITLE_HITS = 3, 5
 _LINKS_THAT_SPARE_A_SEARCH = 3
@@ -53,19 +53,23 @@ def find_candidates(
     is_introduced = (
         np.bincount(longer.short, (longer.relation == ENDS) & is_first_name[longer.long], count) > 0
     )
-    is_surname = (senses["evidence"] % Evidence.FROM_KB == Evidence.SURNAME) & (links == 0)
-    kept = ~(is_introduced[rows] & is_surname)
+    guess = senses["evidence"] % Evidence.FROM_KB * (links == 0)
+    kept = ~(is_introduced[rows] & (guess == Evidence.SURNAME))
+    kept &= ~(queries.is_word[rows] & (guess == Evidence.ACRONYM))
 
-    is_obscure = ~is_titled & ~is_introduced & (totals.links < _LINKS_THAT_SPARE_A_SEARCH)
+    # Searches are slow, so names that only serve as context get none.
+    is_asked = np.arange(count) < queries.asked_count
+    is_obscure = is_asked & ~is_titled & ~is_introduced & (totals.links < _LINKS_THAT_SPARE_A_SEARCH)
 
     pool = Pool()
     pool.add(rows[kept], senses[kept], Route.NAME)
-    asking, keys, routes = _other_keys(reading, queries, is_titled, texts_with_word, own.lengths > 0)
-    other = engine.senses(keys, _SENSES_BY_REWRITE)
-    may_guess = (routes == Route.REWORDED) | (
-        (routes == Route.NAME_END) & ~(is_first_name | is_introduced)[asking]
+    asking, keys, routes = _other_keys(
+        reading, queries, is_titled, texts_with_word, is_asked & ~is_introduced & (own.lengths == 0)
     )
-    is_whole_name = is_stated(other.values) | (other.values["evidence"] & _NEARLY_WHOLE > 0)
+    other = engine.senses(keys, _SENSES_BY_REWRITE)
+    is_end = (routes == Route.NAME_END) | (routes == Route.LESS_HONORIFIC)
+    may_guess = (routes == Route.REWORDED) | (is_end & ~(is_first_name | is_introduced)[asking])
+    is_whole_name = is_stated(other.values) | (other.values["evidence"] & NEARLY_WHOLE.value > 0)
     pool.add_senses(asking, other, routes, is_whole_name | may_guess[other.rows])
     pool.add_entities(*_title_hits(reading, queries, is_obscure, texts_with_word), Route.TITLE_SEARCH)
 
@@ -82,7 +86,7 @@ def find_candidates(
 
 
 def _other_keys(
-    reading: Reading, queries: Queries, is_titled: Array, texts_with_word: Array, is_known: Array
+    reading: Reading, queries: Queries, is_titled: Array, texts_with_word: Array, may_be_misspelt: Array
 ) -> tuple[Array, Array, Array]:
     """Queries, other keys to look them up under, and the routes that those stand for."""
     is_english = reading.batch.language.startswith("en")
@@ -91,15 +95,16 @@ def _other_keys(
         for query, (name, titled) in enumerate(zip(queries.names, is_titled.tolist(), strict=True))
         for spelling, route in rewrites(name, titled, is_english)
     ]
-    # Only a name with a word that next to no text has: the search is slow, and most unknown names are right.
-    suspects = queries.token_queries[texts_with_word < _TEXTS_WITH_MISSPELLING]
-    spelled += _corrections(reading, queries, suspects[~is_known[suspects]])
+    # Only a name with one word that next to no text has: the search is slow, and mends only one.
+    odd_words = np.bincount(queries.token_queries, texts_with_word < _TEXTS_WITH_MISSPELLING, len(queries))
+    spelled += _corrections(reading, queries, np.flatnonzero(may_be_misspelt & (odd_words == 1)))
     asking, spellings, routes = zip(*spelled, strict=True) if spelled else ((), (), ())
     cut, cuts = queries.cuts(np.flatnonzero(~is_titled), _MOST_WORDS_CUT)
+    ends = np.where(cuts == queries.honorific_lengths[cut], Route.LESS_HONORIFIC, Route.NAME_END)
     return (
         np.concatenate([np.array(asking, np.int64), cut]),
         np.concatenate([name_keys(spellings), queries.part_keys(cut, cuts, 0)]),
-        np.concatenate([np.array(routes, np.int64), np.full(len(cut), Route.NAME_END)]),
+        np.concatenate([np.array(routes, np.int64), ends]),
     )
 
 
@@ -108,8 +113,6 @@ def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tu
     forms = {query: form for query, form in forms.items() if len(form) >= _SHORTEST_MISSPELLING}
     if not forms:
         return []
-    from rapidfuzz.distance import OSA
-
     proposals = reading.batch.engine.similar_names(list(forms.values()), 1)
     return [
         (query, near, Route.MISSPELLING)

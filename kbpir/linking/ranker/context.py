@@ -15,7 +15,7 @@ from kbpir.linking.ranker.pool import Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titles import Titles
-from kbpir.linking.ranker.topics import cosines, topic_vectors
+from kbpir.linking.ranker.usage import Embedding, context_signs, entity_signs
 from kbpir.ragged import Array, Ragged, ranges
 from kbpir.text.postings import posting_terms
 from kbpir.text.stopwords import is_stop
@@ -24,7 +24,6 @@ LEAD_TERMS = 32
 
 _TERMS, _LINK_CONTEXTS, _WINDOW = 192, 24, 15
 _HALF_WEIGHT_DISTANCE = 5
-_TOPIC_TERMS = 48
 
 
 class Matches(NamedTuple):
@@ -58,12 +57,12 @@ class Context:
         texts = Ragged(posting_terms(vectors.values), vectors.offsets)
         around_links = Ragged(contexts.values.ravel(), contexts.offsets * CONTEXT_TERMS)
         self.vectors, self._contexts = texts.take(self._places), around_links.take(self._places)
-        everyone = np.arange(len(entities))
-        described = titles.distinct_terms.joined(texts.take(everyone, _TOPIC_TERMS))
-        self.topics = topic_vectors(reading.lexicon, described)[self._places]
-        self._link_topics = topic_vectors(reading.lexicon, around_links.take(everyone, _TOPIC_TERMS))[
-            self._places
-        ]
+        categories = np.zeros(len(entities), np.uint8)
+        categories[self._places] = found.facts["category"]
+        kinds = Embedding(reading.lexicon.entity_signs, reading.lexicon.entity_vectors)
+        self.kinds = kinds.of(entity_signs(titles.distinct_terms, texts, categories))[self._places]
+        """For each candidate, its vector of `usage`."""
+        self.added_words = titles.added_words(queries)
         self.text_matches = self._matches(self.vectors)
         self.link_matches = self._matches(self._contexts)
 
@@ -90,13 +89,14 @@ class Context:
         places = hits - terms.offsets[rows]
         return Matches(*(column[other] for column in (rows, places, slots, self._surprise[slots], nearby)))
 
-    def features(self) -> Features:
+    def features(self, lists: Array) -> Features:
         text, links, count = self.text_matches, self.link_matches, len(self._query)
         term_count, link_terms = self.vectors.lengths, self._contexts.lengths
 
         def total(matches: Matches, weights: Array, half: float, size: Array | int = 1) -> Array:
             return saturated(np.bincount(matches.rows, weights, count) / size, half)
 
+        beyond_title = np.maximum(term_count - self._titles.terms.lengths, 0)
         early = 1 - saturated(text.places, LEAD_TERMS)
         is_name = self._reading.seen_capitalised[text.slots] > self._reading.seen_lower[text.slots]
         # A word that all the rivals share decides nothing between them.
@@ -107,10 +107,13 @@ class Context:
         np.maximum.at(strongest, text.rows, text.surprise)
         return (
             self._title_features()
-            | self._topic_features()
+            | self._usage_features(lists)
             | {
                 "text/share of telling words": own / (np.bincount(self._query, own)[self._query] + 1),
                 "text/telling words": saturated(own, 3),
+                # Three words are few for an article, but may be all of an entry's facts.
+                "text/share found": total(text, np.minimum(text.surprise, 1), 0.3, beyond_title + 1),
+                "text/share found nearby": total(text, np.minimum(text.nearby, 1), 0.3, beyond_title + 1),
                 "text/terms": saturated(term_count, 50),
                 "text/in document": total(text, text.surprise, 0.1, term_count + 20),
                 "text/lead in document": total(text, text.surprise * early, 4),
@@ -124,25 +127,42 @@ class Context:
             }
         )
 
-    def _topic_features(self) -> Features:
-        reading, queries = self._reading, self._queries
-
-        def topics_of(bags: Bags, count: int, weights: Array) -> Array:
-            terms = Ragged.grouped(bags.pairs.astype(np.uint32), bags.pairs >> 32, count)
-            return topic_vectors(reading.lexicon, terms, weights)
-
-        # The name's own words would favour whatever it usually means, which the priors already do.
-        passage = reading.passage_terms
-        is_plain = (reading.seen_capitalised == 0) | (reading.seen_lower > 0)
-        is_plain &= ~is_stop(passage.pairs.astype(np.uint32), reading.batch.language)
-        document = topics_of(passage, reading.passage_count, np.sqrt(passage.total()) * is_plain)
-        document = document[queries.passages[self._query]]
-        window = topics_of(self._windows, len(queries), self._nearness)[self._query]
+    def _usage_features(self, lists: Array) -> Features:
+        lexicon, occurrences = self._reading.lexicon, self._queries.occurrences
+        contexts = Embedding(lexicon.context_signs, lexicon.context_vectors)
+        each = contexts.of(context_signs(self._reading.batch, *occurrences.values.T))
+        own, of_list = np.zeros((2, len(occurrences), each.shape[1]), np.float32)
+        np.add.at(own, occurrences.rows, each)
+        own /= np.sqrt(np.maximum(occurrences.lengths, 1))[:, None]
+        np.add.at(of_list, lists, own)
+        of_list = of_list[lists]
+        of_list /= np.sqrt(np.bincount(lists)[lists, None])
         return {
-            "topic/document": cosines(self.topics, document),
-            "topic/near the name": cosines(self.topics, window),
-            "topic/links and document": cosines(self._link_topics, document),
-            "topic/links near the name": cosines(self._link_topics, window),
+            f"usage/{name}": 0.5 + 0.5 * np.tanh(np.einsum("ij,ij->i", self.kinds, vectors[self._query]) / 5)
+            for name, vectors in (("of the name", own), ("of its list", of_list))
+        }
+
+    def _added_word_features(self) -> Features:
+        """A text with "counties" and "Ohio" but no "Iowa" speaks against "Clay County, Iowa"."""
+        reading, added, count = self._reading, self.added_words, len(self._query)
+        rows, terms = added.rows, added.values
+        passages = self._queries.passages[self._query[rows]]
+        seen = np.sum(
+            [it.get(it.total(), passages, terms) for it in (reading.passage_terms, reading.singulars)], 0
+        )
+        distinct, places = np.unique(terms, return_inverse=True)
+        rarity = reading.rarity_of(
+            reading.word_counts(distinct, reading.batch.engine.words(distinct))["texts"]
+        )
+        missing, weights = np.zeros(count), rarity[places] + 0.05
+        np.maximum.at(missing, rows, weights * (seen == 0))
+        whole = np.bincount(rows, weights, count) + 1e-6
+        is_complete = (missing == 0) & (added.lengths > 0)
+        return {
+            "title/rarest missing word": missing,
+            "title/added words found": np.bincount(rows, weights * (seen > 0), count) / whole,
+            "title/added words frequent": np.bincount(rows, weights * saturated(seen, 2), count) / whole,
+            "title/all added words found": is_complete * saturated(whole, 0.3),
         }
 
     def _title_features(self) -> Features:
@@ -162,7 +182,9 @@ class Context:
         has_qualifier = np.array(
             [title.endswith(")") or ", " in title for title in self._titles.distinct], bool
         )
-        return {
+        return self._added_word_features() | {
+            "title/same words": (extra == 0) & (shared >= name_words),
+            "title/in the name": (extra == 0) * saturated(shared, 1),
             "title/has the name": np.minimum(shared / name_words, 1),
             "title/extra words": saturated(extra, 2),
             "title/qualified": has_qualifier[self._places],

@@ -12,7 +12,7 @@ _RARE = 0.8
 
 def fullest_queries(longer: LongerForms, is_nil: Array, by_query: Features) -> Array:
     """A surname, first name or acronym joins a longer NIL, unless all they share is a common first word."""
-    short, long, relation = longer
+    short, long, relation, introduces = longer
     first, last = (by_query[f"name/{end} word capitalised"] > NAMELIKE for end in ("first", "last"))
     is_person = by_query["type/name of person"] > 0
     is_rare = by_query["name/first word rarity"] > _RARE
@@ -21,7 +21,7 @@ def fullest_queries(longer: LongerForms, is_nil: Array, by_query: Features) -> A
         (first & last)[short] & (is_person[long] | is_rare[short]),
         first[long] | is_person[long],
     )
-    same = (relation == ABBREVIATES) | is_part
+    same = (relation == ABBREVIATES) | (is_part & (introduces | is_person[long]))
     pairs = np.flatnonzero(same & is_nil[short] & is_nil[long])
     pairs = pairs[run_starts(short[pairs])]
     fullest = np.arange(len(is_nil))

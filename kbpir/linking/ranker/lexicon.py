@@ -1,11 +1,10 @@
 """What the model knows of a language, for indexes with too little text to tell.
 
-That is how common words are, how they are capitalised and what they are about; and which words stand in
-and around the names of people, organisations and places.
+That is how common words are, how they are capitalised, and which words stand in and around the names of
+each kind of thing.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from kbpir.linking.batch import Batch
 from kbpir.ragged import Array, find_sorted
 from kbpir.text.tokens import terms_of
 
-TOPICS = 48
-TOPIC_SLOTS = 1 << 19
 CUE_STEPS = 16
 """Cue weights are log-likelihood ratios times this, in a byte."""
 NAME_CUES = 3
@@ -32,28 +29,19 @@ class Lexicon:
     cues: Array
     cue_weights: Array
     """A row per cue and a column per Category."""
-    topic_terms: Array
-    topics: Array
-    """A row of TOPICS bytes for each of `topic_terms`."""
+    context_signs: Array
+    context_vectors: Array
+    entity_signs: Array
+    entity_vectors: Array
+    """These four are the two Embeddings of `usage`."""
 
     @classmethod
     def empty(cls) -> "Lexicon":
         nothing = np.zeros(0, np.uint32)
-        cue_weights, topics = (np.zeros((0, width), np.int8) for width in (len(Category), TOPICS))
-        return cls("", 0, nothing, np.zeros(0, WORD), nothing, cue_weights, nothing, topics)
-
-    @cached_property
-    def _topic_table(self) -> tuple[Array, Array]:
-        """Terms and their rows by the terms' low bits, which training made sure are all different."""
-        terms, rows = np.zeros(TOPIC_SLOTS, np.uint32), np.full(TOPIC_SLOTS, -1, np.int32)
-        slots = self.topic_terms % TOPIC_SLOTS
-        terms[slots], rows[slots] = self.topic_terms, np.arange(len(slots))
-        return terms, rows
-
-    def topic_rows(self, terms: Array) -> Array:
-        """-1 for a term that has none."""
-        (known, rows), slots = self._topic_table, (terms % TOPIC_SLOTS).astype(np.intp)
-        return np.where(known.take(slots) == terms, rows.take(slots), -1)
+        cue_weights, vectors = (np.zeros((0, width), np.int8) for width in (len(Category), 1))
+        return cls(
+            "", 0, nothing, np.zeros(0, WORD), nothing, cue_weights, nothing, vectors, nothing, vectors
+        )
 
     def category_evidence(self, cues: Array) -> Array:
         """For rows of cues: each cue's log-likelihood ratio for each category."""

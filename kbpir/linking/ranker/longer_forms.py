@@ -12,7 +12,7 @@ from kbpir.text.tokens import SHAPE_DIGIT, name_keys
 ENDS, BEGINS, ABBREVIATES = range(3)
 """How the short name relates to the longer."""
 
-_MAX_LONGER_FORMS = 3
+_MAX_LONGER_FORMS = 4
 _MAX_CUT = 4
 
 
@@ -22,6 +22,8 @@ class LongerForms(NamedTuple):
     short: Array
     long: Array
     relation: Array
+    introduces: Array
+    """Does the longer come before the short name's middle use? A headline may use the short one first."""
 
 
 def find_longer_forms(queries: Queries) -> LongerForms:
@@ -46,5 +48,8 @@ def find_longer_forms(queries: Queries) -> LongerForms:
     short, long = np.repeat(everyone, counts), long[found]
     # "Mr Smith" tells nothing more than "Smith" does.
     proper = queries.lengths - queries.honorific_lengths
-    is_longer = (proper[long] > proper[short]) | (relation[found] == ABBREVIATES)
-    return LongerForms(short[is_longer], long[is_longer], relation[found][is_longer])
+    kept = np.where(relation[found] == ABBREVIATES, ~queries.is_word[short], proper[long] > proper[short])
+    short, long = short[kept], long[kept]
+    starts, offsets = np.append(queries.occurrences.values[:, 0], 0), queries.occurrences.offsets
+    middle = offsets[short] + queries.occurrences.lengths[short] // 2
+    return LongerForms(short, long, relation[found][kept], starts[offsets[long]] <= starts[middle])

@@ -15,11 +15,20 @@ from kbpir.errors import InputError
 from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.linking.ranker.network import Network
 
-MODEL_FORMAT_VERSION = 1
+MODEL_FORMAT_VERSION = 2
 SHIPPED_MODEL = Path(__file__).with_name("model.npz")
 
 _NETWORKS = ("detector", "local", "joint")
-_LEXICON_ARRAYS = ("terms", "words", "cues", "cue_weights", "topic_terms", "topics")
+_LEXICON_ARRAYS = (
+    "terms",
+    "words",
+    "cues",
+    "cue_weights",
+    "context_signs",
+    "context_vectors",
+    "entity_signs",
+    "entity_vectors",
+)
 
 
 class _Shape(msgspec.Struct):
@@ -79,6 +88,8 @@ def _read_model(path: Path, _version: int) -> Model:
             fields = msgspec.json.decode(arrays["header"].tobytes(), type=dict)
             if fields["format_version"] > MODEL_FORMAT_VERSION:
                 raise InputError(f"{path}: the model was made by a newer kbpir; upgrade kbpir")
+            if fields["format_version"] < MODEL_FORMAT_VERSION:
+                raise InputError(f"{path}: the model is from before kbpir's first release; train it again")
             header = msgspec.convert(fields, _Header)
             networks = {
                 name: Network(

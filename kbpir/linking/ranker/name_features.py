@@ -61,11 +61,9 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
 
     placed, first, stop = queries.first_occurrences()
     # Whoever marks common nouns follows an encyclopedia's habits of linking, not those of tagging names.
-    asked = queries.passages[: queries.asked_count]
-    is_common = ((at(reading.capital_share, first) < 0.5) & (share(tokens.shapes == SHAPE_CAPITAL) == 0))[
-        : len(asked)
-    ]
-    concepts = saturated(np.bincount(asked, is_common, reading.passage_count), 0.5)
+    is_common = (at(reading.capital_share, first) < 0.5) & (share(tokens.shapes == SHAPE_CAPITAL) == 0)
+    is_common[queries.asked_count :] = False
+    concepts = saturated(np.bincount(queries.passages, is_common), 0.5)
     cased = names["lower"].astype(np.float32) + names["capitalised"]
     return {
         "name/one word": queries.lengths == 1,
@@ -99,7 +97,7 @@ def query_features(reading: Reading, queries: Queries, totals: NameTotals) -> Fe
     }
 
 
-def category_odds(reading: Reading, queries: Queries) -> tuple[Array, Array]:
+def category_odds(reading: Reading, queries: Queries, lists: Array) -> tuple[Array, Array]:
     """For each query and Category, from -1 to 1: how well the name fits it, and its neighbours."""
     first, stop = queries.occurrences.values.T
     evidence = reading.lexicon.category_evidence(span_cues(reading.batch, first, stop))
@@ -108,6 +106,11 @@ def category_odds(reading: Reading, queries: Queries) -> tuple[Array, Array]:
     by_name[rows] = evidence[:, :NAME_CUES].sum(axis=1)
     np.add.at(by_context, rows, evidence[:, NAME_CUES:].sum(axis=1))
     by_context /= np.sqrt(counts)
+    # The words before and after a list speak of all its names.
+    by_list = np.zeros((len(queries), len(Category)), np.float32)
+    np.add.at(by_list, lists, by_context)
+    by_context += by_list[lists] / np.sqrt(np.bincount(lists)[lists, None])
+    by_context /= 2
     # An encyclopedia has no datelines to learn from.
     by_context[_datelines(reading, queries)] = np.where(np.arange(len(Category)) == Category.PLACE, 9, -9)
     return np.tanh(by_name / 6), np.tanh(by_context / 3)
@@ -151,6 +154,8 @@ def candidate_features(
         "page/absent": facts["kind"] == Kind.ABSENT,
         "page/disambiguation": facts["kind"] == Kind.DISAMBIGUATION,
         "evidence/title of another spelling": found.other_evidence & NAMING > 0,
+        "title/a spelling of the name": (found.routes >> Route.REWORDED & 1 > 0)
+        & (found.other_evidence & NAMING > 0),
         "evidence/surname in another spelling": found.other_evidence % Evidence.FROM_KB == Evidence.SURNAME,
         "evidence/only title": share(found.evidence & (NAMING | Evidence.UNQUALIFIED.value) > 0, 1e-9),
         "evidence/only surname": share(found.evidence & Evidence.SURNAME.value > 0, 1e-9),

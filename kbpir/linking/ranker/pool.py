@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from kbpir.engines.protocol import Engine
-from kbpir.engines.schema import GUESSED, SENSE, Category, Evidence, Kind
+from kbpir.engines.schema import GUESSED, NEARLY_WHOLE, SENSE, Category, Evidence, Kind
 from kbpir.linking.ranker.bags import Bags
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.rewrites import Route
@@ -105,6 +105,8 @@ def _pruned(found: Candidates, count: int) -> Candidates:
         + 3 * (found.evidence & NAMING > 0)
         + 1.5 * (found.evidence & (Evidence.FROM_KB - 1 - GUESSED.value) > 0)
         + 3 * (found.routes >> Route.LONGER_FORM > 0)
+        + (found.evidence & NEARLY_WHOLE.value > 0)
+        + 2 * (found.other_evidence & NAMING > 0)
         + 2 * found.other_prior
         + (found.routes & 1)
         + 0.3 * np.log1p(facts["in_links"])

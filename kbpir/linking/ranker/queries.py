@@ -38,6 +38,8 @@ class Queries:
         self.texts = reading.first_passages.searchsorted(self.passages, "right") - 1
         self.keys = name_keys(self.names)
         self.forms = np.fromiter(map(form_code, self.names), np.uint32, len(self.names))
+        self.is_word = np.array([name.istitle() and name.isalpha() for name in self.names], bool)
+        """Such a name is no acronym: "HU" and "hu" may be one, but not "Hu"."""
         self.tokens, _, self.bounds = join_texts(self.names)
         """The names themselves, tokenised: one without offsets has no tokens in its text."""
         self.lengths = np.diff(self.bounds)

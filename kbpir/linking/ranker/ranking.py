@@ -9,8 +9,10 @@ import numpy as np
 from kbpir.engines.schema import Category, Kind
 from kbpir.linking.batch import NIL
 from kbpir.linking.ranker.candidates import find_candidates
+from kbpir.linking.ranker.citations import Citations
 from kbpir.linking.ranker.coherence import Coherence
 from kbpir.linking.ranker.context import Context
+from kbpir.linking.ranker.coreference import Coreference
 from kbpir.linking.ranker.longer_forms import find_longer_forms
 from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.name_features import (
@@ -19,6 +21,7 @@ from kbpir.linking.ranker.name_features import (
     index_features,
     query_features,
 )
+from kbpir.linking.ranker.name_lists import find_lists
 from kbpir.linking.ranker.network import Features, Network, softmax_by_group
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
@@ -30,12 +33,15 @@ SUPPORTS = frozenset((
     "coherence/links shared with neighbours", "coherence/mean shared links",
     "coherence/meant by another name", "coherence/shared links", "coherence/shared words",
     "coherence/words shared with neighbours", "first round/log chance", "link contexts/in document",
-    "link contexts/near the name", "longer form/means it", "pattern/chosen by neighbours",
-    "pattern/chosen by others", "text/in document", "text/lead in document", "text/lead near the name",
-    "text/names in document", "text/near the name", "text/share of telling words", "text/strongest word",
-    "text/telling words", "title/extra words in document", "title/rare words in document",
-    "title/words near the name", "topic/document", "topic/links and document", "topic/links near the name",
-    "topic/near the name", "topic/neighbours", "topic/other names",
+    "link contexts/near the name", "list/pattern chosen", "list/pattern words chosen", "list/shared links",
+    "list/shared words", "longer form/ending so means it", "longer form/its end means it",
+    "longer form/likeliest means it", "longer form/means it", "pattern/chosen by neighbours",
+    "pattern/chosen by others", "pattern/words chosen by others", "text/in document", "text/lead in document",
+    "text/lead near the name", "text/names in document", "text/near the name", "text/share found nearby",
+    "text/share found", "text/share of telling words", "text/strongest word", "text/telling words",
+    "title/added words found", "title/added words frequent", "title/all added words found",
+    "title/extra words in document", "title/rare words in document", "title/words near the name",
+    "usage/like its list", "usage/like its neighbours", "usage/of its list", "usage/of the name",
 ))  # fmt: skip
 # The network sees one row at a time, so these also come as their distance from the best rival's.
 _COMPARED = (
@@ -46,8 +52,10 @@ _COMPARED = (
 class Rows:
     """The layout of a batch's rows, and the features of the first round."""
 
-    def __init__(self, queries: Array, query_count: int, coherence: Coherence) -> None:
-        self._queries, self._coherence = queries, coherence
+    def __init__(
+        self, queries: Array, query_count: int, coherence: Coherence, coreference: Coreference
+    ) -> None:
+        self._witnesses = coherence, coreference
         self.offsets = offsets_of(np.bincount(queries, minlength=query_count) + 1)
         self.nil_rows = self.offsets[:-1]
         self.candidate_rows = np.arange(len(queries)) + queries + 1
@@ -76,11 +84,17 @@ class Rows:
 
     def joint(self, first_round: Network) -> Features:
         """All the features of the second round."""
-        chances = self.chances(first_round, self.local)
+        return self.informed(self.chances(first_round, self.local))
+
+    def informed(self, chances: Array) -> Features:
         found, nil = chances[self.candidate_rows], chances[self.nil_rows]
-        by_query = self._coherence.query_features(found, nil)
-        by_query["first round/chance of nil"] = nil
-        features = self.local | self.lay_out(by_query, self._coherence.candidate_features(found))
+        by_query: Features = {"first round/chance of nil": nil}
+        by_candidate: Features = {}
+        for witness in self._witnesses:
+            of_queries, of_candidates = witness.features(found, nil)
+            by_query |= of_queries
+            by_candidate |= of_candidates
+        features = self.local | self.lay_out(by_query, by_candidate)
         features["first round/log chance"] = np.log1p(1000 * chances)
         return features
 
@@ -94,20 +108,24 @@ class Ranking:
         self.candidates, self.twins = without_twins(found, Titles(store, found))
         titles = Titles(store, self.candidates)
         self.context = Context(reading, queries, self.candidates, titles)
-        by_name, by_context = category_odds(reading, queries)
+        lists = find_lists(reading, queries)
+        by_name, by_context = category_odds(reading, queries, lists)
         self.by_query = by_query = query_features(reading, queries, totals)
         by_query |= {name: np.full(len(queries), value) for name, value in index_features(manifest).items()}
         for category in (Category.PERSON, Category.ORGANISATION, Category.PLACE, Category.TEAM):
             by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
             by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
         by_candidate = candidate_features(manifest, self.candidates, totals, by_name, by_context)
-        by_candidate |= self.context.features() | titles.features(queries, self.context.vectors)
-        patterns = titles.patterns(queries)
-        coherence = Coherence(
-            reading, queries, self.candidates, longer, self.context, patterns, by_query | by_candidate
+        by_candidate |= self.context.features(lists) | titles.features(queries, self.context.vectors)
+        citations = Citations(reading.batch.engine, self.candidates)
+        by_candidate |= citations.features(queries)
+        coherence = Coherence(queries, self.candidates, lists, self.context, citations.pages(), by_candidate)
+        coreference = Coreference(queries, self.candidates, longer, by_query)
+        of_queries, of_candidates = coherence.offer_features()
+        self.rows = Rows(self.candidates.query, len(queries), coherence, coreference)
+        self.rows.local = self.rows.lay_out(
+            by_query | of_queries | coreference.form_features(), by_candidate | of_candidates
         )
-        self.rows = Rows(self.candidates.query, len(queries), coherence)
-        self.rows.local = self.rows.lay_out(by_query, by_candidate | coherence.pattern_features())
         self.entities = np.full(self.rows.offsets[-1], NIL)
         self.entities[self.rows.candidate_rows] = self.candidates.entity
         self.is_target = np.zeros(len(self.entities), bool)

@@ -8,8 +8,9 @@ from kbpir.engines.schema import WORD
 from kbpir.linking.batch import Batch
 from kbpir.linking.ranker.bags import Bags
 from kbpir.linking.ranker.lexicon import Lexicon
+from kbpir.linking.ranker.rewrites import singular
 from kbpir.ragged import Array, find_sorted, offsets_of
-from kbpir.text.tokens import GAP_SENTENCE, SHAPE_CAPITAL, SHAPE_CASELESS, SHAPE_LOWER
+from kbpir.text.tokens import GAP_SENTENCE, SHAPE_CAPITAL, SHAPE_CASELESS, SHAPE_LOWER, word_terms
 
 NAMELIKE = 0.65
 """A word with a higher `capital_share` is mostly part of names."""
@@ -83,6 +84,15 @@ class Reading:
     def passage_terms(self) -> Bags:
         """With a slot for each token."""
         return Bags(self.passages, self.tokens.terms)
+
+    @cached_property
+    def singulars(self) -> Bags:
+        """By passage, the terms that its English plurals would have in the singular."""
+        tokens = self.tokens
+        plurals = np.flatnonzero((tokens.codes[tokens.ends - 1] == ord("s")) & ~self.batch.is_stop)
+        _, firsts, places = np.unique(tokens.terms[plurals], return_index=True, return_inverse=True)
+        words = [singular(tokens.written(token)) for token in plurals[firsts].tolist()]
+        return Bags(self.passages[plurals], word_terms(words)[places])
 
     @cached_property
     def seen_capitalised(self) -> Array:

@@ -13,14 +13,15 @@ class Route(IntEnum):
     """With or without "the", a plural, a possessive or a legal suffix; or "Smith, John" turned round."""
     DEMONYM = 2
     NAME_END = 3
-    """Less its first words, as in "Professor Chomsky"."""
+    """Less its first words, as in "Linguist Noam Chomsky"."""
     OUTER_NAMES = 4
     """Less a middle name."""
     MISSPELLING = 5
     TITLE_SEARCH = 6
-    LONGER_FORM = 7
-    ACRONYM_IN_TEXT = 8
-    ANALOGY = 9
+    LESS_HONORIFIC = 7
+    LONGER_FORM = 8
+    ACRONYM_IN_TEXT = 9
+    ANALOGY = 10
     """Titled as other names' candidates are, such as "Bay County, Florida" beside "Gulf County, Florida"."""
 
 
@@ -46,7 +47,23 @@ _SPELLING_PAIRS = (
 _RESPELLINGS = {one: other for pair in _SPELLING_PAIRS for one, other in (pair, pair[::-1])}
 _RESPELLINGS |= {"st. ": "saint ", "mt. ": "mount ", "u.s. ": "united states ", "u.n. ": "united nations "}
 _RESPELLED = re.compile("|".join(r"\b" * it.endswith(" ") + re.escape(it) for it in _RESPELLINGS))
+_ABBREVIATIONS = {
+    "America": "United States", "Britain": "United Kingdom", "EU": "European Union", "UK": "United Kingdom",
+    "UN": "United Nations", "US": "United States", "USA": "United States",
+}  # fmt: skip
+_MOST_PERSONAL_NAMES = 5
 _POSSESSIVE = re.compile(r" ?['’]s?$")
+
+
+def respellings(lower_case: str) -> list[str]:
+    return [
+        lower_case[: found.start()] + _RESPELLINGS[found[0]] + lower_case[found.end() :]
+        for found in _RESPELLED.finditer(lower_case)
+    ]
+
+
+def singular(plural: str) -> str:
+    return plural[:-3] + "y" if plural.endswith("ies") else plural[:-1]
 
 
 def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str, Route]]:
@@ -55,8 +72,8 @@ def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str,
         for other in (without_legal_form(name), turned_round(name)):
             if other and other != name:
                 yield other, Route.REWORDED
-        if len(parts := name.split()) > 2:
-            yield f"{parts[0]} {parts[-1]}", Route.OUTER_NAMES
+        if 2 < len(parts := name.split()) <= _MOST_PERSONAL_NAMES:
+            yield from ((f"{given} {parts[-1]}", Route.OUTER_NAMES) for given in parts[:-2])
     if not is_english:
         return
     lower = name.lower()
@@ -65,11 +82,12 @@ def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str,
     if (bare := _POSSESSIVE.sub("", lower)) != lower:
         yield bare, Route.REWORDED
     elif len(lower) > 3 and lower.endswith("s"):
-        yield lower[:-3] + "y" if lower.endswith("ies") else lower[:-1], Route.REWORDED
+        yield singular(lower), Route.REWORDED
     if not is_known:
         yield f"the {name}", Route.REWORDED
-    for found in _RESPELLED.finditer(lower):
-        yield lower[: found.start()] + _RESPELLINGS[found[0]] + lower[found.end() :], Route.REWORDED
+    yield from ((other, Route.REWORDED) for other in respellings(lower))
+    if spelled_out := _ABBREVIATIONS.get(name.replace(".", "")):
+        yield spelled_out, Route.REWORDED
     if country := _IRREGULAR_DEMONYMS.get(lower):
         yield country, Route.DEMONYM
     elif lower.count(" ") < 2 and (demonym := _DEMONYM.fullmatch(lower)):

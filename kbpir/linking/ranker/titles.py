@@ -17,6 +17,7 @@ from kbpir.text.stopwords import is_among, is_stop
 from kbpir.text.tokens import join_texts, terms_of
 
 _ARTICLE = frozenset(("the",))
+_SMALL_WORDS = frozenset(("the", "at", "on", "upon", "de", "al"))
 _OPENING_TERMS = 12
 _PATTERNS_PER_PASSAGE = 6
 _LEAST_PATTERN_WEIGHT = 0.99
@@ -43,13 +44,18 @@ class Titles:
         self._found = found
         self.entities, self.places = np.unique(found.entity, return_inverse=True)
         self.distinct = store.get(self.entities.tolist())
-        tokens, _, bounds = join_texts(self.distinct)
+        tokens, _, bounds = join_texts([title.replace("isation", "ization") for title in self.distinct])
         is_content = ~is_stop(tokens.terms, store.engine.manifest.language)
         self.distinct_terms = Ragged(tokens.terms, bounds).where(is_content)
         self.terms = self.distinct_terms.take(self.places)
         has_article = np.append(is_among(tokens.terms, _ARTICLE), False)[bounds[:-1]] & (np.diff(bounds) > 1)
         self.keys = tokens.span_keys(bounds[:-1] + has_article, bounds[1:])[self.places]
         """For each candidate, less a leading "The"."""
+        kept = Ragged(tokens.terms, bounds).where(~is_among(tokens.terms, _SMALL_WORDS))
+        places = np.arange(len(kept.values)) - kept.offsets[kept.rows]
+        codes = np.bincount(kept.rows, kept.values * (2.0 * places + 1), len(kept)).astype(np.int64)
+        self.wordings = codes.astype(np.uint32)[self.places]
+        """For each candidate, a code for its title's words in their order, less the small ones."""
 
     def features(self, queries: Queries, vectors: Ragged) -> Features:
         """A dump that lacks redirects shows "Pachomius" as an absent page beside "Pachomius the Great".
@@ -73,14 +79,14 @@ class Titles:
             "title/share of links by redirect": np.bincount(article[same], shares[absent[same]], count),
         }
 
-    def patterns(self, queries: Queries) -> Array:
-        """For each candidate, a code for the words that its title adds to the name; 0 if it adds none."""
-        rows, words = self.terms.rows, self.terms.values
-        added = np.ones(len(words), bool)
-        added[
-            Bags(queries.token_queries, queries.tokens.terms).matches(self._found.query[rows], words)[0]
-        ] = False
-        return np.bincount(rows, words * added, len(self.terms)).astype(np.int64).astype(np.uint32)
+    def added_words(self, queries: Queries) -> Ragged:
+        """For each candidate, the terms that its title adds to the name: its pattern."""
+        name_terms, is_added = (
+            Bags(queries.token_queries, queries.tokens.terms),
+            np.ones(len(self.terms.values), bool),
+        )
+        is_added[name_terms.matches(self._found.query[self.terms.rows], self.terms.values)[0]] = False
+        return self.terms.where(is_added)
 
     def analogies(self, reading: Reading, queries: Queries) -> tuple[Array, list[str]]:
         """Queries, and the titles that they would have in the patterns of their passage.
@@ -129,8 +135,10 @@ def without_twins(found: Candidates, titles: Titles) -> tuple[Candidates, dict[i
 
     Also returns which entity each such page turned out to be.
     """
-    kinds, same = found.facts["kind"], Bags(found.query, terms_of(titles.keys))
-    articles = same.highest((np.arange(len(kinds)) + 1) * (kinds <= Kind.OUTSIDE))[same.slots] - 1
+    kinds = found.facts["kind"]
+    numbered = (np.arange(len(kinds)) + 1) * (kinds <= Kind.OUTSIDE)
+    alike = (Bags(found.query, codes) for codes in (terms_of(titles.keys), titles.wordings))
+    articles = np.maximum(*(same.highest(numbered)[same.slots] for same in alike)) - 1
     # "SAT" and "Sat" are different things.
     is_word = np.array(
         [len(title) >= _SHORTEST_TWIN and not title.isupper() for title in titles.distinct], bool

@@ -1,0 +1,186 @@
+"""What the shipped model learns from: the index's pages, linked against it and against indexes made of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from kbpir import Linker
+from kbpir.engines.protocol import Engine, TitleQuery
+from kbpir.engines.schema import IN_LINK, Evidence
+from kbpir.evaluation import annotate
+from kbpir.linking.batch import NIL
+from kbpir.text.names import unqualified
+from kbpir.text.stopwords import content_words
+from kbpir.text.tokens import name_keys
+from kbpir.training import variations
+from kbpir.training.held_out import HeldOutEngine, Scenario
+from kbpir.training.labels import labelled_texts
+from kbpir.training.link_lessons import (
+    PAGES_PER_LESSON,
+    Lesson,
+    link_lesson,
+    possible_redirects,
+    varied_texts,
+)
+from kbpir.training.pages import LinkingPage, linking_pages
+from scripts.kb_exports import Style, articles, exported_index, register_members, small_wiki
+
+Row = dict[str, Any]
+
+_SMALL_KBS = 80
+_STYLES: tuple[Style, ...] = ("described", "brief", "facts", "names", "facts")
+_REGISTER_STYLES: tuple[Style, ...] = ("titles", "facts", "brief", "names", "titles", "names", "facts")
+_SMALL_WIKI_PAGES = (60, 200, 500, 1500)
+
+
+def random_scenario(seed: int) -> Scenario:
+    random = Random(seed)
+    return random.choices(
+        [
+            Scenario(seed),
+            Scenario(seed, masked=random.uniform(0.05, 0.3)),
+            Scenario(seed, forgotten=random.uniform(0.7, 0.95), masked=random.uniform(0, 0.05)),
+            Scenario(seed, links=10 ** random.uniform(-2.5, -0.3)),
+            Scenario(seed, demoted=random.uniform(0.5, 0.98), links=10 ** random.uniform(-1.5, 0)),
+        ],
+        [8, 2, 3, 2, 1],
+    )[0]
+
+
+def kb_lesson(
+    wiki: Engine, kb: Engine, pages: Sequence[LinkingPage], scenario: Scenario, loose: bool
+) -> Lesson:
+    """The pages' links, to be linked against a KB whose ids are the wiki's titles."""
+    texts = varied_texts(wiki, pages, Random(scenario.seed), loose)
+    numbers = np.unique([*(page.entity for page in pages), *(e for text in texts for e in text.entities)])
+    numbers = numbers[numbers != NIL]
+    found = kb.numbers([label.title for label in wiki.labels(numbers)])
+    in_kb = {NIL: NIL} | {
+        old: NIL if new is None else new for old, new in zip(numbers.tolist(), found, strict=True)
+    }
+    no_links = np.zeros(0, IN_LINK), np.zeros(0, np.int64)
+    own = [LinkingPage(in_kb[page.entity], page.title, page.prose, *no_links) for page in pages]
+    relabelled = [text._replace(entities=[in_kb[entity] for entity in text.entities]) for text in texts]
+    return Lesson(HeldOutEngine(kb, own, scenario), relabelled, possible_redirects(wiki, texts))
+
+
+class Material:
+    """The indexes and pages that training draws on."""
+
+    def __init__(self, index: Path, work: Path) -> None:
+        self.work, self.wiki = work, Linker.open(index).engine
+        self.pages = list(linking_pages(self.wiki, self.wiki.manifest.link_count))
+        self.whole_kb = exported_index(self.wiki, articles(self.wiki), "described", work / "whole-kb")
+        # Seed 0 is left for measuring.
+        self.registers = [
+            exported_index(
+                self.wiki,
+                register_members(self.wiki, seed, notable=seed > 3),
+                style,
+                work / f"register-{seed}",
+                self._aliases if seed % 2 == 0 else None,
+            )
+            for seed, style in enumerate(_REGISTER_STYLES, 1)
+        ]
+        self._draw_weights = list(accumulate(0.3 + 4 * self._surprise(page) for page in self.pages))
+        self.small_kbs = [self._small_kb(number) for number in range(_SMALL_KBS)]
+        self.small_wikis = [self._small_wiki(size) for size in _SMALL_WIKI_PAGES]
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[str]]:
+        """For two articles in three, the commonest other name that pages link them by."""
+        named = Counter(
+            (entity, mention.name)
+            for page in self.pages
+            for mention, entity in zip(page.prose.mentions, page.prose.entities, strict=True)
+            if mention.name[:1].isupper() and entity % 3
+        )
+        pairs = [pair for pair, _ in reversed(named.most_common())]
+        titles = [label.id for label in self.wiki.labels(np.array([entity for entity, _ in pairs], np.int64))]
+        return {
+            title: [name]
+            for title, (_, name) in zip(titles, pairs, strict=True)
+            if name != unqualified(title)
+        }
+
+    def lesson(self, number: int, loose: bool) -> Lesson:
+        random, turn = Random(f"lesson {number}"), number % 16
+        if turn < 7:
+            drawn = random.choices(self.pages, cum_weights=self._draw_weights, k=PAGES_PER_LESSON)
+            pages = list({page.entity: page for page in drawn}.values())
+            return link_lesson(self.wiki, pages, random_scenario(number), loose)
+        if turn < 8:
+            kb, its_pages = self.whole_kb, self.pages
+        elif turn < 13:
+            kb, its_pages = random.choice(self.registers), self.pages
+        else:
+            kb, its_pages = random.choice(self.small_kbs if turn < 15 else self.small_wikis)
+        is_broad = kb is self.whole_kb or kb in self.registers[3:]
+        scenario = Scenario(number, masked=random.choice([0, 0.3, 0.6]) if is_broad else 0)
+        return kb_lesson(self.wiki, kb, random.choices(its_pages, k=PAGES_PER_LESSON), scenario, loose)
+
+    def _surprise(self, page: LinkingPage) -> float:
+        """The share of its links that don't go where their name mostly does. Such pages teach the most."""
+        usual = self.wiki.senses(name_keys([mention.name for mention in page.prose.mentions]), 1)
+        return float(
+            np.sum(usual.values["entity"] != np.array(page.prose.entities)[usual.rows]) / (len(usual) + 5)
+        )
+
+    def _small_wiki(self, size: int) -> tuple[Engine, list[LinkingPage]]:
+        """Of long pages and much-linked ones, as a young wiki is; and the other pages, to link against it."""
+        likeliest = sorted(self.pages, key=lambda page: page.entity / (len(page.prose.text) + 1))
+        members = {page.entity: page for page in Random(size).sample(likeliest[: 2 * size + 1000], size)}
+        wiki = small_wiki(self.wiki, list(members.values()), "en", self.work / f"wiki-{size}")
+        return wiki, [page for page in self.pages if page.entity not in members]
+
+    def _small_kb(self, number: int) -> tuple[Engine, list[LinkingPage]]:
+        """A user's small KB is about the same things as their documents, and has names like theirs."""
+        random, known = Random(number), articles(self.wiki)
+        pages = random.sample(
+            [page for page in self.pages if page.prose.mentions], random.choice([2, 6, 16, 48])
+        )
+        linked = np.intersect1d(np.concatenate([page.prose.entities for page in pages]), known).tolist()
+        members = random.sample(linked, int(len(linked) * random.uniform(0.2, 0.9)))
+        senses = self.wiki.senses(
+            name_keys([m.name for page in pages for m in page.prose.mentions]), 8
+        ).values
+        namesakes = np.intersect1d(
+            senses["entity"][senses["evidence"] & (Evidence.TITLE | Evidence.UNQUALIFIED).value > 0], known
+        )
+        members += random.sample(namesakes.tolist(), min(len(namesakes), len(members) // 3 + 1))
+        words = [
+            word
+            for page in pages
+            for m in page.prose.mentions
+            if len(word := content_words(m.name, "en")) == 1
+        ]
+        searches = [TitleQuery(tuple(word), "token", 2, limit=3) for word in words]
+        alike = np.intersect1d(
+            np.array([hit.entity for hits in self.wiki.search_titles(searches) for hit in hits], np.int64),
+            known,
+        )
+        members += random.sample(alike.tolist(), min(len(alike), len(members) // 5 + 1))
+        style, aliases = _STYLES[number % len(_STYLES)], self._aliases if number % 3 else None
+        return exported_index(
+            self.wiki, np.unique(members), style, self.work / f"small-{number}", aliases
+        ), pages
+
+    def gold_lessons(self, rows: Sequence[Row]) -> list[Lesson]:
+        """Each document whole, in sentences and in lower case; and whole against KBs without links."""
+        labels = annotate(rows)
+        whole = labelled_texts(self.wiki, labels)
+        single = [sentence for text in whole for sentence in variations.sentences(text) if sentence.mentions]
+        lessons = [
+            Lesson(self.wiki, texts)
+            for texts in (whole, single, [variations.recased(s, str.lower) for s in single])
+        ]
+        return lessons + [
+            Lesson(kb, labelled_texts(kb, labels))
+            for kb in (self.whole_kb, *self.registers[:2], *self.registers[4:5])
+        ]

@@ -1,0 +1,101 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kbpir
+from kbpir.linking.batch import Batch
+from kbpir.linking.ranker.bags import Bags
+from kbpir.linking.ranker.model import load_model
+from kbpir.linking.ranker.name_lists import find_lists
+from kbpir.linking.ranker.queries import Queries
+from kbpir.linking.ranker.ranking import Ranking
+from kbpir.linking.ranker.reading import Reading
+from tests.wikis import write_dump
+
+PAIRS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 400) | st.just(2**32 - 1)), max_size=300)
+
+
+def columns(pairs):
+    groups, items = np.array(pairs, np.int64).reshape(-1, 2).T
+    return groups, items.astype(np.uint32)
+
+
+@given(PAIRS, PAIRS)
+def test_bags_count_like_a_counter(kept, others):
+    bags, counts = Bags(*columns(kept)), Counter(kept)
+    assert bags.get(bags.total(), *columns(others + kept)).tolist() == [counts[it] for it in others + kept]
+
+
+def read(linker, text, names):
+    reading = Reading(Batch(linker.engine, [text]), load_model().lexicon)
+    mentions = [kbpir.Mention(name, text.index(name), text.index(name) + len(name)) for name in names]
+    return reading, Queries(reading, [mentions], [[]])
+
+
+def feature(linker, text, names, wanted):
+    """By title, for the candidates of the first name."""
+    ranking = Ranking(*read(linker, text, names))
+    rows = slice(1, ranking.rows.offsets[1])
+    titles = (label.title for label in linker.engine.labels(ranking.entities[rows]))
+    return dict(zip(titles, ranking.rows.local[wanted][rows].tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We saw Avon, Bude and the Cam. Dart is far.", [["Avon", "Bude", "Cam"], ["Dart"]]),
+        ("Avon 3 Bude 1\nCam 0 Dart 0", [["Avon", "Bude", "Cam", "Dart"]]),
+        ("Avon lies near Bude, while Cam or Dart do not.", [["Avon"], ["Bude"], ["Cam", "Dart"]]),
+    ],
+)
+def test_names_side_by_side_are_a_list(example, text, expected):
+    names = [name for members in expected for name in members]
+    lists = find_lists(*read(example, text, names))
+    assert [np.array(names)[lists == number].tolist() for number in np.unique(lists)] == expected
+
+
+@pytest.fixture(scope="module")
+def wiki(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("counties")
+    pages = {
+        "Clay County, Iowa": "Clay County is a county in Iowa.",
+        "Clay County, Ohio": "Clay County is a county in Ohio.",
+        "Tornado tally": "Storms of the plains.\n" + "* [[Clay County, Iowa|Clay]]\n" * 20,
+        "Quarry": "Limestone is quarried in [[Clay County, Ohio|Clay]].",
+        "Canal": "Barges crossed [[Clay County, Ohio|Clay]].",
+        "Mill": "Wheat was ground in [[Clay County, Ohio|Clay]].",
+    }
+    kbpir.build_index(write_dump(folder / "wiki.xml", pages), folder / "index")
+    return kbpir.Linker.open(folder / "index")
+
+
+def test_a_link_that_one_table_repeats_counts_as_one_page(wiki):
+    by_links, by_pages = (
+        feature(wiki, "It is in Clay.", ["Clay"], name)
+        for name in ("prior/share of links", "prior/share by pages")
+    )
+    assert max(by_links, key=by_links.get) == "Clay County, Iowa"
+    assert max(by_pages, key=by_pages.get) == "Clay County, Ohio"
+
+
+def test_a_plural_in_the_text_stands_for_a_word_of_the_title(wiki):
+    missing = feature(wiki, "Two Ohio counties, one of them Clay.", ["Clay"], "title/rarest missing word")
+    assert missing["Clay County, Iowa"] > missing["Clay County, Ohio"] == 0
+
+
+def test_usage_tells_a_town_from_a_club_with_no_word_in_common(tmp_path):
+    pages = {
+        "Norbeck (town)": "Norbeck is a market town and civil parish.",
+        "Norbeck (club)": "Norbeck is a professional football club.",
+    }
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    linker = kbpir.Linker.open(tmp_path / "index")
+    for text, expected in (
+        ("He was born in Norbeck.", "town"),
+        ("He then signed for Norbeck on loan.", "club"),
+    ):
+        fit = feature(linker, text, ["Norbeck"], "usage/of the name")
+        assert max(fit, key=fit.get) == f"Norbeck ({expected})"
