@@ -157,7 +157,7 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
         Trial("gum", "gum", index),
         Trial("wned-wiki", "wned-wiki", index),
         Trial("gum, single sentences", "gum", index, as_sentences),
-        Trial("gum, lower-case sentences", "gum", index, lambda rows: as_sentences(rows, lower_case=True)),
+        Trial("gum, lower-case sentences", "gum", index, partial(as_sentences, lower_case=True)),
     ]
     found = [
         trial._replace(name=f"{trial.name}, detected", detect=True)

@@ -27,6 +27,7 @@ def _lines(location: str, manifest: Manifest) -> Iterator[str]:
     yield f"{location}: format {manifest.format_version}, in {manifest.language}, built {manifest.built}"
     counts = {"can be linked to": manifest.target_count} | manifest.counts
     if changes := manifest.changes:
+        counts = {f"{name} when built" if name == "KB entries" else name: n for name, n in counts.items()}
         counts |= {"added or changed since": len(changes.numbers), "deleted since": len(changes.deleted)}
     sections = {
         "Sources": [f"{source.name} ({source.kind}, {source.size:,} bytes)" for source in manifest.sources],

@@ -38,9 +38,12 @@ _PHRASE_ENDS = frozenset(
 _LIFE_DATES = re.compile(r"[(;] ?(?:born |[^()]{0,40}[^\d(]\d{3,4} ?[-–—] [^()]{3,40}\d{3,4} ?\))")
 _EDITION = re.compile(r"^\d{4}(?:–\d+)? | at the \d{4}")
 _SPORT = re.compile("ball|soccer|rugby|cricket|hockey|sport|professional")
-_CLUB = re.compile(r"\b(?:[A-Z]\.?){0,2}[FC]\.?C\b|ball$| (?:Cricket|Football|Rugby) Club$")
+_CLUB = re.compile(
+    r"^A?F\.?C\.? \D|. (?:[A-Z]\.?){0,2}F\.?C\b| [a-z]+ball$| (?:Cricket|Football|Rugby) Club$"
+)
+_NO_REGION = re.compile(r", (?:\d|Jr|Sr|Inc|Ltd|(?:Baron|Count|Duke|Earl|Lord|Prince|Princess|Viscount)\b)")
 # These have dates of birth, or a noun that otherwise defines an organisation.
-_NO_NAMED_KIND = re.compile(r"racehorse(?! [a-z]+er\b)|ethnic|^group of (?!companies)")
+_NO_NAMED_KIND = re.compile(r"racehorse(?! [a-z]+er\b)|\bethnic (?:group|minority)|^group of (?!companies)")
 _PRONOUN = re.compile(r"\. (?:He|She|His|Her) ")
 
 
@@ -84,7 +87,9 @@ def categorise_title(title: str) -> Category:
         return Category.EVENT if _EDITION.match(title) else Category.UNKNOWN
     if _CLUB.search(title):
         return Category.TEAM
-    category = Category.PLACE if ", " in title else _last_noun(title)
+    if ", " in title:
+        return Category.UNKNOWN if _NO_REGION.search(title) else Category.PLACE
+    category = _last_noun(title)
     return Category.UNKNOWN if category == Category.PERSON else category
 
 

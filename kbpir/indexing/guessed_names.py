@@ -20,10 +20,9 @@ Guess = tuple[str, int]
 _SURNAME, _GIVEN_NAME, _ACRONYM = int(Evidence.SURNAME), int(Evidence.GIVEN_NAME), int(Evidence.ACRONYM)
 _SHORTENED, _REWRITTEN, _INITIALS = int(Evidence.SHORTENED), int(Evidence.REWRITTEN), int(Evidence.INITIALS)
 # "Pachomius the Great", "Catherine of Aragon".
-_STYLED = re.compile(r"(\w+) (?:the|of) (\w+)")
-_EPITHETS = ("Great", "Elder", "Younger", "Apostle")
+_STYLED = re.compile(r"(\w+) (?:the (Great|Elder|Younger|Apostle)$|the |of )")
 _INSTITUTION = re.compile(r"(University|College) of (\w+(?: \w+)?)|(\w+(?: \w+)?) (University|College)")
-_CAMPUS = re.compile(r"(University of [\w ]+?)(?:, | at |–)([\w ]+)")
+_CAMPUS = re.compile(r"(University of [\w ]{1,40}?)(?:, | at |–)([\w ]{1,40})")
 _PEERAGE = re.compile(r", (?:\d\w+ )?((?:Baron|Count|Duke|Duchess|Earl|Marquis|Marquess|Viscount) .+)")
 _GENERIC_END = re.compile(
     r"(.+) (?:University|Group|Holdings?|International|Industries|Technologies|Party|F\.?C\.?|language|City)"
@@ -66,7 +65,7 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
         yield name, _SHORTENED
     elif category in _MAYBE_PERSON and (parts := personal_parts(name)):
         yield from _personal_names(parts, category == Category.PERSON, from_kb)
-    if (styled := _STYLED.match(name)) and (category == Category.PERSON or styled[2] in _EPITHETS):
+    if (styled := _STYLED.match(name)) and (category == Category.PERSON or styled[2]):
         yield styled[1], _SURNAME
     if category != Category.PERSON:
         yield from _acronym(name, from_kb)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 from string import capwords
 
@@ -27,6 +27,8 @@ _RESULT_LAYOUTS = (
     [" beat ", " {}-{}\n"],
     [", "],
 )
+_SUBJECTS = ("He", "She", "It", "They", "he", "she", "it", "they", "which")
+_SUBJECT = re.compile(rf"(?<=\s)(?:{'|'.join(_SUBJECTS)})(?= [a-z])")
 _RESPELLED_SHARE = 0.2
 _WORD = re.compile(r"\b[a-z]{4,}")
 
@@ -166,13 +168,21 @@ def with_relatives(labelled: Labelled, people: Container[int], random: Random) -
 
 
 def with_short_company_names(labelled: Labelled, companies: Container[int], random: Random) -> Labelled:
-    """Some go by their first word alone."""
+    """Some go by their first word alone. The others return under it, in place of a later pronoun."""
+    mentions, entities, short = list(labelled.mentions), list(labelled.entities), {}
+    for mention, entity in zip(labelled.mentions, labelled.entities, strict=True):
+        if entity not in companies or entity in short or not 0 < mention.name.count(" ") <= 3:
+            continue
+        short[entity] = mention.name.split()[0], random.random() < 0.25
+        for subject in islice(_SUBJECT.finditer(labelled.text, mention.end or 0), random.randint(1, 2)):
+            mentions.append(Mention(subject[0], *subject.span()))
+            entities.append(entity)
 
     def rename(name: str, entity: int) -> tuple[str, str, int]:
-        is_cut = entity in companies and name.istitle() and name.count(" ") <= 2 and random.random() < 0.5
-        return "", name.split()[0] if is_cut else name, entity
+        word, is_always = short.get(entity, (name, False))
+        return "", word if is_always or name in _SUBJECTS else name, entity
 
-    return _renamed(labelled, rename)
+    return _renamed(Labelled(labelled.text, mentions, entities), rename)
 
 
 def with_appositions(labelled: Labelled, facts: Mapping[int, list[str]], random: Random) -> Labelled:

@@ -141,6 +141,8 @@ def test_an_absent_page_has_a_category_from_its_title(tmp_path):
         "Norbeck (film)": Category.WORK,
         "1999 Norbeck Open": Category.EVENT,
         "Norbeck King": Category.UNKNOWN,
+        "Al Norbeck, Jr.": Category.UNKNOWN,
+        "KFC": Category.UNKNOWN,
     }
     engine = build(tmp_path, {"Links": " ".join(f"[[{title}]]" for title in expected)}).engine
     numbers = np.arange(len(expected))

@@ -81,6 +81,15 @@ def test_a_link_that_one_table_repeats_counts_as_one_page(wiki):
     assert max(by_pages, key=by_pages.get) == "Clay County, Ohio"
 
 
+@pytest.mark.parametrize(
+    ("name", "article", "is_merged"), [("Ware-on-Lea", "Ware upon Lea", True), ("At Peace", "Peace", False)]
+)
+def test_an_absent_page_is_merged_with_an_article_worded_like_it(tmp_path, name, article, is_merged):
+    pages = {article: "It is old.", "Index": f"See [[{name}]] and [[{article}|{name}]]."}
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    assert bool(Ranking(*read(kbpir.Linker.open(tmp_path / "index"), name, [name])).twins) == is_merged
+
+
 def test_a_plural_in_the_text_stands_for_a_word_of_the_title(wiki):
     missing = feature(wiki, "Two Ohio counties, one of them Clay.", ["Clay"], "title/rarest missing word")
     assert missing["Clay County, Iowa"] > missing["Clay County, Ohio"] == 0

@@ -41,6 +41,8 @@ def test_the_example_story(example):
         ("Priya Okonedo operated.", "Priya Okonedo", "P1"),
         ("The Glasgow surgeon P. Okonedo operated.", "P. Okonedo", "P1"),
         ("Priya Okonedo operated. Dr Okonedo then went home.", "Dr Okonedo", "P1"),
+        ("It was hard, said Priya Okonedo. Ms. Okonedo joined last year.", "Ms. Okonedo", "P1"),
+        ("Daniel Okonedo sang. Mr Okonedo then went home.", "Mr Okonedo", None),
         ("Daniel Okonedo sang. Okonedo then went home.", "Okonedo", None),
         ("Martin Ashgrove, a violinist, played in Toronto.", "Martin Ashgrove", "P3"),
         ("The Cardiff architect Martin Ashgrove drew the plans.", "Martin Ashgrove", "P2"),
@@ -81,7 +83,7 @@ def test_a_name_that_is_not_in_its_text(register):
 
 
 def test_a_lone_candidate_can_still_be_nil(register):
-    link = answer(register, "They drove through Fenwick, a village on the coast.", "Fenwick", top=5)
+    link = answer(register, "She was born in Fenwick, a village on the coast.", "Fenwick", top=5)
     assert [candidate.entity for candidate in link.candidates if candidate.entity] == ["C1"]
     assert link.entity is None and link.score > 0.5
 
@@ -150,6 +152,12 @@ def test_an_answer_does_not_depend_on_the_batch_or_the_jobs(example):
         assert [m.score for m in single] == pytest.approx([m.score for m in batched], abs=2e-4)
     many = [f"{number}. {STORY}" for number in range(900)]
     assert list(example.link_many(many, jobs=1)) == list(example.link_many(many, jobs=3))
+
+
+def test_a_name_without_offsets_gets_one_answer_whatever_follows_in_the_batch(example):
+    first = {"text": "Zorvex grew.", "mentions": ["Zorvex", "Zorvex Mining"]}
+    alone, batched = (next(example.link_many(rows)) for rows in ([first], [first, STORY]))
+    assert [link.cluster for link in alone] == [link.cluster for link in batched] == ["zorvex mining"] * 2
 
 
 def test_results_are_frozen_and_options_are_checked(example):

@@ -16,8 +16,9 @@ from kbpir.ragged import Array, ranges
 _LEAST_CHANCE, _LEAST_JOINT_CHANCE = 0.15, 0.45
 _KEEPS_ITS_STOP = re.compile(r"(?:\b\w\.\w|\b(?:Inc|Corp|Co|Bros|Jr|Sr))$")
 _AFTER_A_SUBJECT = re.compile(
-    r"['’]s |, (?:the|an?|which|whose) [^,.\n]{3,60}, (?!and |but |or |then )"
-    r"| (?:said|says|announced|reported|agreed|denied|declined|confirmed|warned|bought|sold|plans|expects)\b"
+    r"['’]s (?:board|boss|chairman|chief|profits?|revenues?|sales|shares?|staff)\b"
+    r"|, (?:the|an?|which|whose) [^,.\n]{3,60}(?<!ed)(?<!said)(?<!says), (?!and |but |or |then )"
+    r"| (?:has )?(?:acquired|agreed|announced|bought|confirmed|denied|employs|hired|reported|said|says)\b"
 )
 _SIGNS = re.compile(r"\+\+|#(?!\w)")
 
@@ -56,8 +57,9 @@ def _acting_as_subject(batch: Batch, spans: Spans, features: Features) -> Array:
 def _named_by_kb(features: Features) -> Array:
     """The least chance of a span that spells a KB's name, which its owner expects to be found.
 
-    A capitalised name of several words is sure unless it runs on into a longer one. The KB's very spelling
-    counts in lower case too, unless it is one everyday word.
+    A capitalised name of several words is sure unless it runs on into a longer one, and one word is likely
+    where its capital has no other reason. The KB's very spelling counts in lower case too, unless it is one
+    everyday word.
     """
     is_phrase, is_capitalised = (
         ~features["span/one word"],
@@ -69,11 +71,19 @@ def _named_by_kb(features: Features) -> Array:
         is_name = ~says_nothing | (features[f"{side}/capital share"] > NAMELIKE)
         is_apart = features[f"{side}/honorific"] + features[f"{side}/stop word"] > 0
         runs_on |= (features[f"{side}/capital"] > 0) & is_name & ~is_apart
-    is_sure = features["known/whole name in the KB"] & is_phrase & is_capitalised & ~runs_on
-    is_distinctive = is_phrase | (features["first/rarity"] > 0.5)
-    return np.maximum(
-        0.99 * is_sure, 0.5 * (features["known/spelled so in the KB"] & is_distinctive & ~is_capitalised)
+    is_alone = features["known/whole name in the KB"] & (features["first/capital"] > 0) & ~runs_on
+    is_sure = is_alone & is_phrase & (is_capitalised | features["known/spelled so in the KB"])
+    is_capital_meant = (features["first/starts sentence"] == 0) & (features["span/headline"] <= 0.5)
+    is_capital_meant |= features["first/capitalised elsewhere"] > features["first/lower case elsewhere"]
+    is_likely = (
+        is_alone
+        & ~is_phrase
+        & is_capital_meant
+        & (features["first/date"] + features["first/stop word"] + features["first/honorific"] == 0)
     )
+    is_distinctive = is_phrase | (features["first/rarity"] > 0.5)
+    is_likely |= features["known/spelled so in the KB"] & is_distinctive & ~is_capitalised
+    return np.maximum(0.99 * is_sure, 0.5 * is_likely)
 
 
 def _as_mentions(batch: Batch, spans: Spans, chances: Array) -> list[list[Mention]]:

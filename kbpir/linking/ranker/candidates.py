@@ -69,7 +69,9 @@ def find_candidates(
     other = engine.senses(keys, _SENSES_BY_REWRITE)
     is_end = (routes == Route.NAME_END) | (routes == Route.LESS_HONORIFIC)
     may_guess = (routes == Route.REWORDED) | (is_end & ~(is_first_name | is_introduced)[asking])
-    is_whole_name = is_stated(other.values) | (other.values["evidence"] & NEARLY_WHOLE.value > 0)
+    evidence = other.values["evidence"]
+    is_nearly_whole = (evidence & NEARLY_WHOLE.value > 0) & (evidence & Evidence.SURNAME.value == 0)
+    is_whole_name = is_stated(other.values) | is_nearly_whole
     pool.add_senses(asking, other, routes, is_whole_name | may_guess[other.rows])
     pool.add_entities(*_title_hits(reading, queries, is_obscure, texts_with_word), Route.TITLE_SEARCH)
 

@@ -29,6 +29,8 @@ class Coreference:
         added = np.where(relation == ABBREVIATES, 1, queries.lengths[long] - queries.lengths[short])
         self._fit = (fit + 0.1) * np.sqrt(queries.occurrence_counts[long] + 1) / np.maximum(added, 1)
         self._fit *= np.where(introduces, 1, 0.3)
+        # "Zorvex" after "Zorvex Mining" is that company, but "Leeds" after "Leeds United" may be the city.
+        self._is_head = (relation == BEGINS) * introduces * local["name/first word rarity"][short] ** 2
 
     def _highest(self, values: Array) -> Array:
         found = np.zeros(len(self._offsets) - 1)
@@ -75,6 +77,7 @@ class Coreference:
             "longer form/means it": self._meant(short, long, np.ones(len(long)), chances),
             "longer form/likeliest means it": self._meant(short, long, shares, chances),
             "longer form/ending so means it": self._meant(short, long, relation != BEGINS, chances),
+            "longer form/beginning so means it": self._meant(short, long, shares * self._is_head, chances),
             "longer form/its end means it": self._meant(long, short, relation == ENDS, chances),
         }
 

@@ -52,4 +52,6 @@ def find_longer_forms(queries: Queries) -> LongerForms:
     short, long = short[kept], long[kept]
     starts, offsets = np.append(queries.occurrences.values[:, 0], 0), queries.occurrences.offsets
     middle = offsets[short] + queries.occurrences.lengths[short] // 2
-    return LongerForms(short, long, relation[found][kept], starts[offsets[long]] <= starts[middle])
+    is_unplaced = queries.occurrence_counts == 0
+    introduces = (starts[offsets[long]] <= starts[middle]) | is_unplaced[long] | is_unplaced[short]
+    return LongerForms(short, long, relation[found][kept], introduces)

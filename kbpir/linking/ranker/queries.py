@@ -4,6 +4,7 @@ import numpy as np
 
 from kbpir.linking.batch import Mentions
 from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.titled_surnames import without_titles
 from kbpir.ragged import Array, Ragged, ranges, run_starts
 from kbpir.text.folding import form_code
 from kbpir.text.names import HONORIFICS
@@ -20,6 +21,7 @@ class Queries:
     def __init__(self, reading: Reading, asked: Mentions, others: Mentions) -> None:
         batch = reading.batch
         listed = [(text, m) for group in (asked, others) for text, row in enumerate(group) for m in row]
+        listed = without_titles(batch.engine, listed)
         texts = np.array([text for text, _ in listed], np.int64)
         spans = np.array([(m.start or 0, m.end or 0) for _, m in listed], np.int64).reshape(-1, 2)
         first, stop = batch.tokens.covering(*(spans + batch.offsets[texts, None]).T)

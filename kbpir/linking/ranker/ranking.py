@@ -34,14 +34,15 @@ SUPPORTS = frozenset((
     "coherence/meant by another name", "coherence/shared links", "coherence/shared words",
     "coherence/words shared with neighbours", "first round/log chance", "link contexts/in document",
     "link contexts/near the name", "list/pattern chosen", "list/pattern words chosen", "list/shared links",
-    "list/shared words", "longer form/ending so means it", "longer form/its end means it",
-    "longer form/likeliest means it", "longer form/means it", "pattern/chosen by neighbours",
-    "pattern/chosen by others", "pattern/words chosen by others", "text/in document", "text/lead in document",
-    "text/lead near the name", "text/names in document", "text/near the name", "text/share found nearby",
-    "text/share found", "text/share of telling words", "text/strongest word", "text/telling words",
-    "title/added words found", "title/added words frequent", "title/all added words found",
-    "title/extra words in document", "title/rare words in document", "title/words near the name",
-    "usage/like its list", "usage/like its neighbours", "usage/of its list", "usage/of the name",
+    "list/shared words", "longer form/beginning so means it", "longer form/ending so means it",
+    "longer form/its end means it", "longer form/likeliest means it", "longer form/means it",
+    "pattern/chosen by neighbours", "pattern/chosen by others", "pattern/words chosen by others",
+    "text/in document", "text/lead in document", "text/lead near the name", "text/names in document",
+    "text/near the name", "text/share found nearby", "text/share found", "text/share of telling words",
+    "text/strongest word", "text/telling words", "title/added words found", "title/added words frequent",
+    "title/all added words found", "title/extra words in document", "title/rare words in document",
+    "title/words near the name", "usage/like its list", "usage/like its neighbours", "usage/of its list",
+    "usage/of the name",
 ))  # fmt: skip
 # The network sees one row at a time, so these also come as their distance from the best rival's.
 _COMPARED = (

@@ -91,7 +91,7 @@ class Reading:
         tokens = self.tokens
         plurals = np.flatnonzero((tokens.codes[tokens.ends - 1] == ord("s")) & ~self.batch.is_stop)
         _, firsts, places = np.unique(tokens.terms[plurals], return_index=True, return_inverse=True)
-        words = [singular(tokens.written(token)) for token in plurals[firsts].tolist()]
+        words = [singular(tokens.word(token)) for token in plurals[firsts].tolist()]
         return Bags(self.passages[plurals], word_terms(words)[places])
 
     @cached_property

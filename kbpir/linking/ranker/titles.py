@@ -51,11 +51,14 @@ class Titles:
         has_article = np.append(is_among(tokens.terms, _ARTICLE), False)[bounds[:-1]] & (np.diff(bounds) > 1)
         self.keys = tokens.span_keys(bounds[:-1] + has_article, bounds[1:])[self.places]
         """For each candidate, less a leading "The"."""
-        kept = Ragged(tokens.terms, bounds).where(~is_among(tokens.terms, _SMALL_WORDS))
+        is_small = is_among(tokens.terms, _SMALL_WORDS)
+        # "At Peace" is not "Peace".
+        is_small[bounds[:-1][np.diff(bounds) > 0]] = False
+        kept = Ragged(tokens.terms, bounds).where(~is_small)
         places = np.arange(len(kept.values)) - kept.offsets[kept.rows]
         codes = np.bincount(kept.rows, kept.values * (2.0 * places + 1), len(kept)).astype(np.int64)
         self.wordings = codes.astype(np.uint32)[self.places]
-        """For each candidate, a code for its title's words in their order, less the small ones."""
+        """For each candidate, a code for its title's words in their order, less small ones inside."""
 
     def features(self, queries: Queries, vectors: Ragged) -> Features:
         """A dump that lacks redirects shows "Pachomius" as an absent page beside "Pachomius the Great".
