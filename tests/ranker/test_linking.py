@@ -72,6 +72,13 @@ def test_a_word_is_not_taken_for_an_acronym(register):
     ]
 
 
+def test_a_misspelling_never_changes_a_number(tmp_path):
+    (tmp_path / "kb.csv").write_text("id,name\nE,Regatta 1960\n")
+    kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")
+    linked = kbpir.Linker.open(tmp_path / "index").link("", ["Regatta 1690", "Regata 1960"], top=3)
+    assert [any(candidate.entity for candidate in link.candidates) for link in linked] == [False, True]
+
+
 def test_a_demonym_finds_its_place(register):
     candidates = answer(register, "An Estonian ship crossed the Baltic.", "Estonian", top=5).candidates
     assert [candidate.routes for candidate in candidates if candidate.entity == "L1"] == [("demonym",)]

@@ -1,5 +1,6 @@
 """Candidates from every route together: a row for each query and entity."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ _TITLE_NOISE, _TITLE_HITS = 3, 5
 _LINKS_THAT_SPARE_A_SEARCH = 3
 _SEARCHED_RARITY = 0.55
 """A single word that is commoner is in too many titles."""
+_DIGITS = re.compile(r"\d")
 _SHORTEST_MISSPELLING, _TEXTS_WITH_MISSPELLING = 6, 3
 
 
@@ -120,7 +122,8 @@ def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tu
         (query, near, Route.MISSPELLING)
         for (query, form), proposed in zip(forms.items(), proposals, strict=True)
         for near in sorted(proposed)
-        if OSA.distance(form, near, score_cutoff=1) == 1
+        # Another year is another thing.
+        if OSA.distance(form, near, score_cutoff=1) == 1 and _DIGITS.findall(form) == _DIGITS.findall(near)
     ]
 
 

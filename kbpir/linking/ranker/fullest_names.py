@@ -21,6 +21,8 @@ def fullest_queries(longer: LongerForms, is_nil: Array, by_query: Features) -> A
         (first & last)[short] & (is_person[long] | is_rare[short]),
         first[long] | is_person[long],
     )
+    # An editor links each thing once, so two such links are to two things.
+    is_part &= is_person[long] | (by_query["name/concepts asked for"][short] == 0)
     same = (relation == ABBREVIATES) | (is_part & (introduces | is_person[long]))
     pairs = np.flatnonzero(same & is_nil[short] & is_nil[long])
     pairs = pairs[run_starts(short[pairs])]
