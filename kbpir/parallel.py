@@ -14,6 +14,8 @@ from kbpir.errors import KbpirError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+SetUp = Callable[[], None] | None
+"""Run once in each worker process."""
 
 _AHEAD_PER_WORKER = 3
 _work: Callable[[Any], Any]
@@ -23,24 +25,28 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int, set_up: SetUp = None
+) -> Iterator[Result]:
     """Like `map`. Each worker gets `work` once; a single item, or a single job, starts no process."""
     items = iter(items)
     first = list(islice(items, 2)) if jobs > 1 else []
     if len(first) < 2:
         yield from map(work, chain(first, items))
     else:
-        yield from _map_in_workers(work, chain(first, items), jobs)
+        yield from _map_in_workers(work, chain(first, items), jobs, set_up)
 
 
-def _map_in_workers(work: Callable[[Item], Result], items: Iterator[Item], jobs: int) -> Iterator[Result]:
+def _map_in_workers(
+    work: Callable[[Item], Result], items: Iterator[Item], jobs: int, set_up: SetUp
+) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     # A forked worker is ready in milliseconds, but forking is safe only on Linux.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, os.getpid()))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (work, set_up, os.getpid()))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -56,9 +62,11 @@ def _map_in_workers(work: Callable[[Item], Result], items: Iterator[Item], jobs:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
+def _start_worker(work: Callable[[Any], Any], set_up: SetUp, parent: int) -> None:
     global _work
     _work = work
+    if set_up:
+        set_up()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
 

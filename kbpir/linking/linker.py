@@ -1,5 +1,6 @@
 """The public way to link."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -127,5 +128,13 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 def _link_batches(
     pipeline: Pipeline, batches: Iterable[list[Document]], jobs: int
 ) -> Iterator[LinkedDocument]:
-    for linked in ordered_map(pipeline, batches, jobs):
+    for linked in ordered_map(pipeline, batches, jobs, _avoid_page_faults):
         yield from linked
+
+
+def _avoid_page_faults() -> None:
+    """They are the largest cost of a worker in a short run."""
+    # A collection would write to, and so copy, every object that a fork shares.
+    gc.freeze()
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse instead of unmapping them.
+    bytes(30_000_000)
