@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from kbpir.linking.ranker.model import Model
-from kbpir.training.fitting import Choices, accuracy, loss
+from kbpir.training.fitting import Choices, loss
 from kbpir.training.ranking_examples import RankingExamples, ranking_examples
 from scripts.train_model import JOINT_LAYERS, LOCAL_LAYERS, fitted, in_parallel, lesson_examples
 from scripts.training_material import Material, Row
 
-COLUMNS = ("held-out links", "gum", "wned-wiki", "gum in sentences", "gum, own KB", "accuracy on gold")
+COLUMNS = ("held-out links", "gum", "wned-wiki", "gum in sentences", "gum, own KB")
 
 _LESSONS, _HELD_OUT_LESSONS, _SEEDS = 560, 112, 2
 
@@ -18,7 +18,7 @@ _LESSONS, _HELD_OUT_LESSONS, _SEEDS = 560, 112, 2
 def ablate(
     material: Material, model: Model, gum: Sequence[Row], wned: Sequence[Row]
 ) -> list[tuple[object, ...]]:
-    """The group left out and its COLUMNS. All but the last are log losses, which vary less by chance."""
+    """The group left out and its COLUMNS: log losses, which vary less by chance than accuracy does."""
     lessons = in_parallel(lambda number: lesson_examples(material, model, number), range(_LESSONS))
     held_out, lessons = lessons[:_HELD_OUT_LESSONS], lessons[_HELD_OUT_LESSONS:]
     whole, in_sentences, _, own_kb, *_ = material.gold_lessons(gum)
@@ -34,10 +34,7 @@ def ablate(
 
         choices, trials = second_round(lessons), list(map(second_round, tests))
         networks = (fitted(choices, JOINT_LAYERS, 2500, seed, [group]) for seed in range(_SEEDS))
-        figures = [
-            [*(loss(network, trial) for trial in trials), accuracy(network, Choices.joined(trials[1:]))]
-            for network in networks
-        ]
+        figures = [[loss(network, trial) for trial in trials] for network in networks]
         return group, *np.mean(figures, axis=0).tolist()
 
     groups = sorted({name.partition("/")[0] for name in model.joint.inputs} - {"page", "first round"})

@@ -253,10 +253,11 @@ def main() -> None:
     pretrained = pretrain(material)
     report(material, pretrained, arguments.index, arguments.data)
     if arguments.ablation:
-        studied = (
-            [row for row in read_gold(arguments.data / "gold", c) if is_studied(row)] for c in FITTED_CORPORA
+        unstudied = (
+            [row for row in read_gold(arguments.data / "gold", c) if not is_studied(row)]
+            for c in FITTED_CORPORA
         )
-        for cells in (("without", *COLUMNS), *ablate(material, pretrained.model, *studied)):
+        for cells in (("without", *COLUMNS), *ablate(material, pretrained.model, *unstudied)):
             print_row(*cells)
 
 

@@ -121,12 +121,11 @@ class GoldExamples:
 def gold_examples(material: Material, model: Model, corpus: str, rows: Sequence[Row]) -> GoldExamples:
     lessons = material.gold_lessons(rows)
     # Only gum marks every name in its texts.
-    marked = [lessons[0], *lessons[:4], lessons[-1]] if corpus == "gum" else []
+    whole, sentences, lower_case, *against_kbs = lessons
+    marked = [whole, whole, sentences, lower_case, against_kbs[0], against_kbs[-1]] if corpus == "gum" else []
     spans = [span_examples(lesson, model.lexicon, is_complete=True) for lesson in marked]
     # Cut into sentences, an encyclopedia's links would pass for a tagger's mentions.
-    examples = (
-        ranking_examples(it, model) for it in (lessons if corpus == "gum" else lessons[:1] + lessons[3:])
-    )
+    examples = (ranking_examples(it, model) for it in (lessons if corpus == "gum" else [whole, *against_kbs]))
     return GoldExamples(spans, [e.choices(e.rows.joint(model.local)) for e in examples])
 
 

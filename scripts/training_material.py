@@ -77,7 +77,7 @@ class Material:
         self.work, self.wiki = work, Linker.open(index).engine
         self.pages = list(linking_pages(self.wiki, self.wiki.manifest.link_count))
         self.whole_kb = exported_index(self.wiki, articles(self.wiki), "described", work / "whole-kb")
-        # Seed 0 is left for measuring.
+        # Registers that are measured on have other seeds.
         self.registers = [
             exported_index(
                 self.wiki,

@@ -85,9 +85,7 @@ class Rows:
 
     def joint(self, first_round: Network) -> Features:
         """All the features of the second round."""
-        return self.informed(self.chances(first_round, self.local))
-
-    def informed(self, chances: Array) -> Features:
+        chances = self.chances(first_round, self.local)
         found, nil = chances[self.candidate_rows], chances[self.nil_rows]
         by_query: Features = {"first round/chance of nil": nil}
         by_candidate: Features = {}
