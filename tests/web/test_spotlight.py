@@ -43,7 +43,12 @@ def test_filters(server, wiki_server):
     assert names(wiki_server, WIKI_TEXT, filters={"types": "DBpedia:Person"}) == ["Ada Finch"]
     assert names(wiki_server, WIKI_TEXT, filters={"types": "Person", "policy": "blacklist"}) == ["Port Elm"]
     assert names(server, SENTENCE, filters={"types": "pier, town"}) == ["Thornby"]
-    assert names(server, "a note from Anna Reed to Zürich Quay", confidence=0.6) == ["Zürich Quay"]
+
+
+def test_confidence_drops_the_name_that_has_a_namesake(server):
+    text = "a note from Anna Reed to Zürich Quay"
+    reed, quay = (found["similarityScore"] for found in spotlight.annotate(f"{server}/rest/annotate", text))
+    assert names(server, text, confidence=(reed + quay) / 2) == ["Zürich Quay"]
 
 
 def test_no_links_is_what_the_client_expects(server):
