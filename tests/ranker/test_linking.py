@@ -79,6 +79,14 @@ def test_a_misspelling_never_changes_a_number(tmp_path):
     assert [any(candidate.entity for candidate in link.candidates) for link in linked] == [False, True]
 
 
+def test_namesakes_that_nothing_tells_apart_are_equally_likely(tmp_path):
+    (tmp_path / "kb.csv").write_text("id,name\nA,Anna Reed\nB,Anna Reed\n")
+    kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")
+    link = answer(kbpir.Linker.open(tmp_path / "index"), "A note from Anna Reed.", "Anna Reed", top=3)
+    first, second = (candidate.score for candidate in link.candidates if candidate.entity)
+    assert first == pytest.approx(second, abs=2e-4)
+
+
 def test_a_demonym_finds_its_place(register):
     candidates = answer(register, "An Estonian ship crossed the Baltic.", "Estonian", top=5).candidates
     assert [candidate.routes for candidate in candidates if candidate.entity == "L1"] == [("demonym",)]

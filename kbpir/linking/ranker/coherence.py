@@ -50,17 +50,20 @@ class Coherence:
         order = np.lexsort((-strength, found.query))
         usual = order[run_starts(found.query[order])]
         self._usual = usual[strength[usual] > 0]
+        # Namesakes that nothing tells apart share that standing.
+        first = usual[found.query[usual].searchsorted(found.query)]
+        fame = local["fame/share of in-links"]
+        is_tied = (strength > 0) & (strength == strength[first]) & (fame == fame[first])
+        self._usualness = is_tied / np.maximum(np.bincount(found.query, is_tied)[found.query], 1)
 
     def offer_features(self) -> tuple[Features, Features]:
         """By query and by candidate. These need no probabilities, so the first round has them too."""
         patterns = self._support(self._patterns, np.ones(len(self._query)))
-        is_usual = np.zeros(len(self._query))
-        is_usual[self._usual] = 1
         return {"list/other names": saturated(self._list_others, 3)}, {
             "pattern/offered to others": saturated(patterns.passage, 3),
             "pattern/offered to neighbours": np.minimum(patterns.neighbours, 1),
             "list/pattern offered": np.minimum(patterns.listed, 1),
-            "prior/usual meaning": is_usual,
+            "prior/usual meaning": self._usualness,
         }
 
     def features(self, chances: Array, nil_chances: Array) -> tuple[Features, Features]:
