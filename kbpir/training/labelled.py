@@ -1,8 +1,13 @@
 """A text with the right answers for its mentions."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from kbpir.documents import Mention
+from kbpir.linking.batch import Batch
+from kbpir.ragged import Array
 
 
 class Labelled(NamedTuple):
@@ -39,3 +44,10 @@ class Labelled(NamedTuple):
 
     def spans(self) -> list[tuple[int, int]]:
         return [(mention.start or 0, mention.end or 0) for mention in self.mentions]
+
+
+def mention_tokens(batch: Batch, texts: Sequence[Labelled]) -> tuple[Array, Array]:
+    """The first token and the stop of each mention, in a batch of these texts."""
+    owners = np.repeat(np.arange(len(texts)), [len(text.mentions) for text in texts])
+    spans = np.array([span for text in texts for span in text.spans()], np.int64).reshape(-1, 2)
+    return batch.tokens.covering(*(spans + batch.offsets[owners, None]).T)

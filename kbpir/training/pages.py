@@ -11,7 +11,7 @@ from kbpir.engines.schema import IN_LINK, IN_LINK_SHUFFLE
 from kbpir.linking.batch import Batch
 from kbpir.progress import progress_bar
 from kbpir.ragged import Array, run_starts
-from kbpir.training.labelled import Labelled
+from kbpir.training.labelled import Labelled, mention_tokens
 
 _ENTITIES_PER_STEP = 20_000
 _PAGES_PER_STEP = 500
@@ -79,9 +79,7 @@ def linking_pages(engine: Engine, link_count: int) -> Iterator[LinkingPage]:
 def link_spans(engine: Engine, pages: Sequence[LinkingPage]) -> tuple[Batch, Array, Array, Array]:
     """The pages' prose; and for each link with a word in it, its first token, its stop and its target."""
     batch = Batch(engine, [page.prose.text for page in pages])
-    texts = np.repeat(np.arange(len(pages)), [len(page.prose.mentions) for page in pages])
-    spans = np.array([span for page in pages for span in page.prose.spans()], np.int64).reshape(-1, 2)
-    first, stop = batch.tokens.covering(*(spans + batch.offsets[texts, None]).T)
+    first, stop = mention_tokens(batch, [page.prose for page in pages])
     entities = np.array([entity for page in pages for entity in page.prose.entities], np.int64)
     return batch, first[stop > first], stop[stop > first], entities[stop > first]
 

@@ -10,6 +10,7 @@ from kbpir.linking.ranker.reading import NAMELIKE, Reading
 from kbpir.ragged import Array, offsets_of, ranges
 from kbpir.text.tokens import SHAPE_CAPITAL, SHAPE_DIGIT, SHAPE_LOWER, join_texts
 from kbpir.training.fitting import Choices
+from kbpir.training.labelled import mention_tokens
 from kbpir.training.link_lessons import Lesson
 
 _UNMARKED_WEIGHT = 0.3
@@ -22,11 +23,7 @@ def span_examples(lesson: Lesson, lexicon: Lexicon, is_complete: bool) -> Choice
     reading = Reading(batch, lexicon)
     spans, tokens = propose_spans(reading), batch.tokens
     features = span_features(reading, spans)
-    marked = [
-        np.array(t.spans(), np.int64).reshape(-1, 2) + at
-        for t, at in zip(lesson.texts, batch.offsets, strict=False)
-    ]
-    first, stop = tokens.covering(*np.concatenate(marked).T)
+    first, stop = mention_tokens(batch, lesson.texts)
     first, stop = first[stop > first], stop[stop > first]
 
     cased, _, _ = join_texts([labelled.cased or labelled.text for labelled in lesson.texts])
