@@ -7,8 +7,9 @@ import numpy as np
 from kbpir.linking.ranker.model import Model
 from kbpir.training.fitting import Choices, loss
 from kbpir.training.ranking_examples import RankingExamples, ranking_examples
-from scripts.train_model import JOINT_LAYERS, LOCAL_LAYERS, fitted, in_parallel, lesson_examples
+from scripts.train_model import JOINT_LAYERS, LOCAL_LAYERS, fitted, lesson_examples
 from scripts.training_material import Material, Row
+from scripts.workers import in_parallel
 
 COLUMNS = ("held-out links", "gum", "wned-wiki", "gum in sentences", "gum, own KB")
 
@@ -26,11 +27,11 @@ def ablate(
     tests = [held_out, *([ranking_examples(lesson, model)] for lesson in gold)]
 
     def measured(group: str) -> tuple[object, ...]:
-        first_round = Choices.joined([it.choices(it.rows.local) for it in lessons])
+        first_round = Choices.joined([it.first_round() for it in lessons])
         local = fitted(first_round, LOCAL_LAYERS, 1500, without=[group])
 
         def second_round(examples: Sequence[RankingExamples]) -> Choices:
-            return Choices.joined([it.choices(it.rows.joint(local)) for it in examples])
+            return Choices.joined([it.second_round(local) for it in examples])
 
         choices, trials = second_round(lessons), list(map(second_round, tests))
         networks = (fitted(choices, JOINT_LAYERS, 2500, seed, [group]) for seed in range(_SEEDS))

@@ -1,6 +1,8 @@
 """The figures of docs/ranker.md. It trains afresh, so that no model scores a document that it saw.
 
 python -m scripts.accuracy MOSAIC_INDEX DATA_FOLDER WORK_FOLDER [--ablation]
+
+It leaves WORK_FOLDER/model.npz, which is what `scripts.train_model` makes.
 """
 
 import argparse
@@ -27,15 +29,17 @@ from scripts.kb_exports import exported_index, register_members, restricted
 from scripts.train_model import (
     FITTED_CORPORA,
     Pretrained,
+    final_model,
     finish,
     gold_examples,
-    in_parallel,
     pretrain,
     read_gold,
 )
 from scripts.training_material import Material
+from scripts.workers import in_parallel
 
 _FOLDS = 5
+_UNSTUDIED_FIFTHS = (0, 3, 4)
 _REGISTER_SEEDS = (0, 100, 101, 102, 103)
 
 
@@ -57,6 +61,10 @@ class Trial(NamedTuple):
 class Outcome(NamedTuple):
     gold: list[Row]
     linked: list[LinkedDocument]
+
+    def extend(self, other: "Outcome") -> None:
+        self.gold.extend(other.gold)
+        self.linked.extend(other.linked)
 
     def aligned(self) -> Alignment:
         """Sentences of one document are resampled together."""
@@ -133,13 +141,36 @@ def cross_validate(
         model = saved(finish(pretrained, others), material.work / f"fold-{number}.npz")
         results = in_parallel(partial(_run_fold, fold, model), trials)
         for trial, result in zip(trials, results, strict=True):
-            for whole, part in zip(outcomes[trial.name], result, strict=True):
-                whole.extend(part)
+            outcomes[trial.name].extend(result)
     return outcomes
 
 
 def _run_fold(fold: dict[str, list[Row]], model: Path, trial: Trial) -> Outcome:
     return run(trial, fold[trial.corpus], model=model, top=1)
+
+
+def report_italian(dump: Path, work: Path, model: Path) -> None:
+    """Each fifth of the pages is linked against the other four. Few of its links are to the sample."""
+    pooled = [Outcome([], []) for _ in range(3)]
+    for fifth in _UNSTUDIED_FIFTHS:
+        index, pages = held_out_pages(dump, work / f"italian-{fifth}", fifth)
+        train_model(adapted := work / f"italian-{fifth}.npz", index=index, from_links=True, model=model)
+        trial = Trial(f"Italian sample, fifth {fifth}", "", index)
+        outcomes = [
+            run(trial, pages, **it) for it in ({"method": "dictionary"}, {"model": model}, {"model": adapted})
+        ]
+        print_comparison(trial.name, outcomes[1], outcomes[0])
+        for whole, part in zip(pooled, outcomes, strict=True):
+            whole.extend(part)
+    for name, outcome in zip(("pooled", "pooled, after --from-links"), pooled[1:], strict=True):
+        print_comparison(f"Italian sample, {name}", outcome, pooled[0])
+    wrong = [
+        sum(pair.answer.entity != pair.gold.entity for pair in it.aligned().pairs if pair.answer)
+        for it in pooled
+    ]
+    print_row(
+        "Italian errors of dictionary, ranker and adapted; links", *wrong, len(pooled[0].aligned().pairs)
+    )
 
 
 def report(material: Material, pretrained: Pretrained, index: Path, data: Path) -> None:
@@ -185,13 +216,10 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
         print_comparison(
             f"{corpus}, fitted to no gold", outcome, baseline(given[0], outcome, method="dictionary")
         )
-    outcome = run(given[0], gold["kore50"])
+    final = saved(final_model(material, pretrained, data / "gold"), work / "model.npz")
+    outcome = run(given[0], gold["kore50"], model=final)
     print_comparison("kore50", outcome, baseline(given[0], outcome, method="dictionary"))
-    italian, pages = held_out_pages(data / "dumps" / "itwiki-sample.xml.gz", work / "italian")
-    train_model(work / "italian.npz", index=italian, from_links=True)
-    trial = Trial("Italian sample", "", italian)
-    for name, model in ((trial.name, None), (f"{trial.name}, after --from-links", work / "italian.npz")):
-        print_comparison(name, run(trial, pages, model=model), run(trial, pages, method="dictionary"))
+    report_italian(data / "dumps" / "itwiki-sample.xml.gz", work, final)
 
     print("\nAgainst `ir`, on the mosaic as an own KB")
     for trial in own:
@@ -205,7 +233,7 @@ def report(material: Material, pretrained: Pretrained, index: Path, data: Path) 
     for trial in (*found, *registers["register of titles"]):
         print_links(trial.name, outcomes[trial.name])
     print_links("gum, detected, unstudied half", outcomes["gum, detected"].unstudied())
-    print_links("kore50, detected", run(found[0], gold["kore50"]))
+    print_links("kore50, detected", run(found[0], gold["kore50"], model=final))
     for name, trials in registers.items():
         pooled = Outcome([], [])
         for trial in trials:

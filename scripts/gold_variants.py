@@ -35,13 +35,15 @@ def as_sentences(rows: list[Row], lower_case: bool = False) -> list[Row]:
     return cut
 
 
-def held_out_pages(dump: Path, folder: Path) -> tuple[Path, list[Row]]:
-    """An index of a gzipped dump less every fifth page, and those pages with their links as labels."""
+def held_out_pages(dump: Path, folder: Path, first: int) -> tuple[Path, list[Row]]:
+    """An index of a gzipped dump less every fifth page from `first`, and those pages with their links."""
     xml = gzip.decompress(dump.read_bytes()).decode()
     pages, header = _PAGE.findall(xml), xml[: xml.index("<page>")]
     folder.mkdir(parents=True, exist_ok=True)
     for name, is_held_out in (("kept.xml", False), ("held-out.xml", True)):
-        chosen = (page for number, page in enumerate(pages) if (number % _HELD_OUT_EVERY == 0) == is_held_out)
+        chosen = (
+            page for number, page in enumerate(pages) if (number % _HELD_OUT_EVERY == first) == is_held_out
+        )
         (folder / name).write_text(header + "\n".join(chosen) + "</mediawiki>\n", encoding="utf-8")
     build_index(folder / "kept.xml", folder / "index")
     linker, redirects = (

@@ -8,30 +8,26 @@ gum.jsonl and wned-wiki.jsonl. kore50.jsonl is never read.
 
 import argparse
 import json
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
-from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.linking.ranker.model import Model
 from kbpir.linking.ranker.network import Network
 from kbpir.linking.ranker.ranking import SUPPORTS
-from kbpir.parallel import Item, Result, available_cores, ordered_map
 from kbpir.training.fitting import Choices, Schedule, averaged, fit, loss, new_network
-from kbpir.training.lexicon_counts import count_lexicon
 from kbpir.training.ranking_examples import RankingExamples, ranking_examples
 from kbpir.training.span_examples import span_examples
 from scripts.training_material import Material, Row
+from scripts.workers import in_parallel
 
 FITTED_CORPORA = ("gum", "wned-wiki")
 
 LOCAL_LAYERS, JOINT_LAYERS = (64, 32), (128, 40)
 
 _LESSONS = 3200
-_MEMBERS, _STEPS = 2, 24_000
+_MEMBERS, _STEPS = 2, 16_000
 
 
 @dataclass
@@ -45,20 +41,9 @@ class Pretrained:
     rankings: Choices
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Only forked workers can be given a local function."""
-    with threadpool_limits(1):
-        return list(ordered_map(work, items, available_cores() if sys.platform == "linux" else 1))
-
-
-def _sometimes(lexicon: Lexicon, number: int) -> Lexicon:
-    """Other languages have no lexicon."""
-    return Lexicon.empty() if number % 19 == 3 else lexicon
-
-
 def pretrain(material: Material) -> Pretrained:
-    lexicon = count_lexicon(material.wiki, material.wiki.terms, material.pages)  # type: ignore[attr-defined]
-    spans, detector = pretrain_detector(material, lexicon)
+    lexicon = material.lexicons[-1]
+    spans, detector = pretrain_detector(material)
     local, rankings = link_examples(material, Model(lexicon, detector, detector, detector))
     members = pretrain_joint(rankings)
     return Pretrained(Model(lexicon, detector, local, averaged(members)), spans, members, rankings)
@@ -67,33 +52,26 @@ def pretrain(material: Material) -> Pretrained:
 def link_examples(material: Material, model: Model) -> tuple[Network, Choices]:
     """The first round's network, and examples for the second from lessons that it has not seen."""
 
-    def first_round(number: int) -> Choices:
-        found = lesson_examples(material, model, number)
-        return found.choices(found.rows.local)
-
-    def second_round(number: int) -> Choices:
-        found = lesson_examples(material, model, number)
-        return found.choices(found.rows.joint(local))
-
-    split = _LESSONS // 4
-    local = fitted(Choices.joined(in_parallel(first_round, range(split))), LOCAL_LAYERS, 9000)
-    return local, Choices.joined(in_parallel(second_round, range(split, _LESSONS)))
+    examples, split = partial(lesson_examples, material, model), _LESSONS // 4
+    first_round = in_parallel(lambda number: examples(number).first_round(), range(split))
+    local = fitted(Choices.joined(first_round), LOCAL_LAYERS, 9000)
+    second_round = in_parallel(lambda number: examples(number).second_round(local), range(split, _LESSONS))
+    return local, Choices.joined(second_round)
 
 
 def lesson_examples(material: Material, model: Model, number: int) -> RankingExamples:
-    """Of the model, only the lexicon and the detector are used."""
-    lexicon = _sometimes(model.lexicon, number)
-    return ranking_examples(material.lesson(number, loose=True), replace(model, lexicon=lexicon))
+    """Of the model, only the detector is used."""
+    lesson, lexicon = material.lesson(number, loose=True)
+    return ranking_examples(lesson, replace(model, lexicon=lexicon))
 
 
-def pretrain_detector(material: Material, lexicon: Lexicon) -> tuple[Choices, Network]:
+def pretrain_detector(material: Material) -> tuple[Choices, Network]:
     def examples(number: int) -> Choices:
-        lesson = material.lesson(_LESSONS + number, loose=False)
-        return span_examples(lesson, _sometimes(lexicon, number), is_complete=False)
+        return span_examples(*material.lesson(_LESSONS + number, loose=False), is_complete=False)
 
     spans = Choices.joined(in_parallel(examples, range(_LESSONS // 6)))
     return spans, fit(
-        new_network(spans.features, (96, 48)), [(spans, 1)], Schedule(10_000, groups_per_step=512)
+        new_network(spans, spans.features, (96, 48)), [(spans, 1)], Schedule(10_000, groups_per_step=512)
     )
 
 
@@ -109,7 +87,7 @@ def fitted(
     plain, supports = (
         [name for name in features if (name in SUPPORTS) == wanted] for wanted in (False, True)
     )
-    return fit(new_network(plain, hidden, supports, seed), [(choices, 1)], Schedule(steps), seed)
+    return fit(new_network(choices, plain, hidden, supports, seed), [(choices, 1)], Schedule(steps), seed)
 
 
 @dataclass
@@ -126,20 +104,20 @@ def gold_examples(material: Material, model: Model, corpus: str, rows: Sequence[
     spans = [span_examples(lesson, model.lexicon, is_complete=True) for lesson in marked]
     # Cut into sentences, an encyclopedia's links would pass for a tagger's mentions.
     examples = (ranking_examples(it, model) for it in (lessons if corpus == "gum" else [whole, *against_kbs]))
-    return GoldExamples(spans, [e.choices(e.rows.joint(model.local)) for e in examples])
+    return GoldExamples(spans, [e.second_round(model.local) for e in examples])
 
 
 def finish(pretrained: Pretrained, gold: Sequence[GoldExamples]) -> Model:
     """Goes on with gold examples mixed in. The links stay in the mix, so that what they taught is kept.
 
-    Whole documents against the wiki count three times.
+    Whole documents against the wiki count four times.
     """
     model, spans = pretrained.model, [choices for part in gold for choices in part.spans]
-    rankings = Choices.joined([it for part in gold for it in (*part.rankings, *part.rankings[:1] * 2)])
+    rankings = Choices.joined([it for part in gold for it in (*part.rankings, *part.rankings[:1] * 3)])
     sources = [(pretrained.rankings, 0.75), (rankings, 0.25)]
     joint = averaged(
         in_parallel(
-            lambda it: fit(it[1], sources, Schedule(1000, 2e-3), it[0]), enumerate(pretrained.members)
+            lambda it: fit(it[1], sources, Schedule(2500, 2e-3), it[0]), enumerate(pretrained.members)
         )
     )
     if spans:
@@ -162,6 +140,11 @@ def read_gold(folder: Path, corpus: str) -> list[Row]:
         return [json.loads(line) for line in file]
 
 
+def final_model(material: Material, pretrained: Pretrained, gold: Path) -> Model:
+    examples = [gold_examples(material, pretrained.model, it, read_gold(gold, it)) for it in FITTED_CORPORA]
+    return finish(pretrained, examples)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("index", "gold", "work"):
@@ -169,11 +152,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     material = Material(arguments.index, arguments.work)
-    pretrained = pretrain(material)
-    gold = [
-        gold_examples(material, pretrained.model, c, read_gold(arguments.gold, c)) for c in FITTED_CORPORA
-    ]
-    arguments.output.write_bytes(finish(pretrained, gold).to_bytes())
+    arguments.output.write_bytes(final_model(material, pretrain(material), arguments.gold).to_bytes())
 
 
 if __name__ == "__main__":

@@ -15,12 +15,14 @@ from kbpir.engines.protocol import Engine, TitleQuery
 from kbpir.engines.schema import IN_LINK, Evidence
 from kbpir.evaluation import annotate
 from kbpir.linking.batch import NIL
+from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.text.names import unqualified
 from kbpir.text.stopwords import content_words
 from kbpir.text.tokens import name_keys
 from kbpir.training import variations
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labels import labelled_texts
+from kbpir.training.lexicon_counts import count_lexicon
 from kbpir.training.link_lessons import (
     PAGES_PER_LESSON,
     Lesson,
@@ -29,11 +31,16 @@ from kbpir.training.link_lessons import (
     varied_texts,
 )
 from kbpir.training.pages import LinkingPage, linking_pages
+from scripts.class_lists import ClassLists
 from scripts.kb_exports import Style, articles, exported_index, register_members, small_wiki
+from scripts.workers import in_parallel
 
 Row = dict[str, Any]
 
-_SMALL_KBS = 80
+FOLDS = 3
+"""A lesson draws on one fold of the pages, and is read with a lexicon that was fitted to the others."""
+
+_SMALL_KBS, _CLASS_LISTS_PER_LESSON = 81, 80
 _STYLES: tuple[Style, ...] = ("described", "brief", "facts", "names", "facts")
 _REGISTER_STYLES: tuple[Style, ...] = ("titles", "facts", "brief", "names", "titles", "names", "facts")
 _SMALL_WIKI_PAGES = (60, 200, 500, 1500)
@@ -48,8 +55,9 @@ def random_scenario(seed: int) -> Scenario:
             Scenario(seed, forgotten=random.uniform(0.7, 0.95), masked=random.uniform(0, 0.05)),
             Scenario(seed, links=10 ** random.uniform(-2.5, -0.3)),
             Scenario(seed, demoted=random.uniform(0.5, 0.98), links=10 ** random.uniform(-1.5, 0)),
+            Scenario(seed, neglected=random.uniform(0.3, 0.9), masked=random.uniform(0, 0.15)),
         ],
-        [8, 2, 3, 2, 1],
+        [6, 1, 3, 2, 1, 5],
     )[0]
 
 
@@ -88,7 +96,11 @@ class Material:
             )
             for seed, style in enumerate(_REGISTER_STYLES, 1)
         ]
-        self._draw_weights = list(accumulate(0.3 + 4 * self._surprise(page) for page in self.pages))
+        self._class_lists = ClassLists(self.wiki)
+        self._folds = [self.pages[fold::FOLDS] for fold in range(FOLDS)]
+        self._draw_weights = [
+            list(accumulate(0.3 + 4 * self._surprise(page) for page in pages)) for pages in self._folds
+        ]
         self.small_kbs = [self._small_kb(number) for number in range(_SMALL_KBS)]
         self.small_wikis = [self._small_wiki(size) for size in _SMALL_WIKI_PAGES]
 
@@ -109,18 +121,42 @@ class Material:
             if name != unqualified(title)
         }
 
-    def lesson(self, number: int, loose: bool) -> Lesson:
-        random, turn = Random(f"lesson {number}"), number % 16
+    @cached_property
+    def lexicons(self) -> list[Lexicon]:
+        """For each fold, one that has not seen its links; and last, one of all the pages."""
+
+        def counted(fold: int) -> Lexicon:
+            pages = [page for number, page in enumerate(self.pages) if number % FOLDS != fold]
+            lists = self._class_lists.texts(len(pages) // 4, Random(f"lexicon {fold}"))
+            return count_lexicon(self.wiki, self.wiki.terms, [*(page.prose for page in pages), *lists])  # type: ignore[attr-defined]
+
+        return in_parallel(counted, range(FOLDS + 1))
+
+    def lesson(self, number: int, loose: bool) -> tuple[Lesson, Lexicon]:
+        """Other languages have no lexicon, and their wikis are often small."""
+        is_foreign = number % 19 == 3 or number % 32 == 15
+        return self._lesson(number, loose), Lexicon.empty() if is_foreign else self.lexicons[number % FOLDS]
+
+    def _lesson(self, number: int, loose: bool) -> Lesson:
+        random, turn, fold = Random(f"lesson {number}"), number % 16, number % FOLDS
+        if number % 48 == 6:
+            thinned = HeldOutEngine(self.wiki, [], Scenario(number, masked=random.uniform(0.1, 0.6)))
+            return Lesson(thinned, self._class_lists.texts(_CLASS_LISTS_PER_LESSON, random))
         if turn < 7:
-            drawn = random.choices(self.pages, cum_weights=self._draw_weights, k=PAGES_PER_LESSON)
+            drawn = random.choices(
+                self._folds[fold], cum_weights=self._draw_weights[fold], k=PAGES_PER_LESSON
+            )
             pages = list({page.entity: page for page in drawn}.values())
             return link_lesson(self.wiki, pages, random_scenario(number), loose)
         if turn < 8:
-            kb, its_pages = self.whole_kb, self.pages
+            kb, its_pages = self.whole_kb, self._folds[fold]
         elif turn < 13:
-            kb, its_pages = random.choice(self.registers), self.pages
+            kb, its_pages = random.choice(self.registers), self._folds[fold]
+        elif turn < 15:
+            kb, its_pages = random.choice(self.small_kbs[fold::FOLDS])
         else:
-            kb, its_pages = random.choice(self.small_kbs if turn < 15 else self.small_wikis)
+            kb, members = random.choice(self.small_wikis)
+            its_pages = [page for page in self._folds[fold] if page.entity not in members]
         is_broad = kb is self.whole_kb or kb in self.registers[3:]
         scenario = Scenario(number, masked=random.choice([0, 0.3, 0.6]) if is_broad else 0)
         return kb_lesson(self.wiki, kb, random.choices(its_pages, k=PAGES_PER_LESSON), scenario, loose)
@@ -132,18 +168,19 @@ class Material:
             np.sum(usual.values["entity"] != np.array(page.prose.entities)[usual.rows]) / (len(usual) + 5)
         )
 
-    def _small_wiki(self, size: int) -> tuple[Engine, list[LinkingPage]]:
-        """Of long pages and much-linked ones, as a young wiki is; and the other pages, to link against it."""
+    def _small_wiki(self, size: int) -> tuple[Engine, set[int]]:
+        """Of long pages and much-linked ones, as a young wiki is; and which they are."""
         likeliest = sorted(self.pages, key=lambda page: page.entity / (len(page.prose.text) + 1))
         members = {page.entity: page for page in Random(size).sample(likeliest[: 2 * size + 1000], size)}
         wiki = small_wiki(self.wiki, list(members.values()), "en", self.work / f"wiki-{size}")
-        return wiki, [page for page in self.pages if page.entity not in members]
+        return wiki, set(members)
 
     def _small_kb(self, number: int) -> tuple[Engine, list[LinkingPage]]:
         """A user's small KB is about the same things as their documents, and has names like theirs."""
         random, known = Random(number), articles(self.wiki)
         pages = random.sample(
-            [page for page in self.pages if page.prose.mentions], random.choice([2, 6, 16, 48])
+            [page for page in self._folds[number % FOLDS] if page.prose.mentions],
+            random.choice([2, 6, 16, 48]),
         )
         linked = np.intersect1d(np.concatenate([page.prose.entities for page in pages]), known).tolist()
         members = random.sample(linked, int(len(linked) * random.uniform(0.2, 0.9)))

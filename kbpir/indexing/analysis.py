@@ -69,7 +69,11 @@ class Analysis:
         packed = (texts << _PLACE_BITS | places) << 32 | pack_postings(terms, counts)
         packed = np.sort(packed[~is_stop(terms, self._language)])
         whole = Ragged.grouped(packed.astype(np.uint32), packed >> (_PLACE_BITS + 32), len(self.lengths))
-        return whole if whole.lengths.max() <= MAX_TERMS else whole.take(np.arange(len(whole)), MAX_TERMS)
+        return (
+            whole
+            if whole.lengths.max(initial=0) <= MAX_TERMS
+            else whole.take(np.arange(len(whole)), MAX_TERMS)
+        )
 
     def cased_terms(self) -> Array:
         """Each distinct term of each text, above its two case flags."""

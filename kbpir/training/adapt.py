@@ -109,8 +109,7 @@ def _adapted(model: Model, lessons: Sequence[Lesson], with_detector: bool) -> tu
     rankings = []
     with progress_bar("Scoring candidates", len(lessons), " batches") as progress:
         for lesson in lessons:
-            examples = ranking_examples(lesson, model)
-            rankings.append(examples.choices(examples.rows.joint(model.local)))
+            rankings.append(ranking_examples(lesson, model).second_round(model.local))
             progress.update()
     joint, before, after = _tuned(model.joint, rankings)
     names = sum(len(choices.weights) for choices in rankings)

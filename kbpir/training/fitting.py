@@ -11,6 +11,7 @@ from kbpir.linking.ranker.network import Network, softmax_by_group
 from kbpir.ragged import Array, Ragged, offsets_of
 
 _DECAYS = (0.9, 0.99)
+_SCALING_SAMPLE = 10_000
 
 
 class Choices(NamedTuple):
@@ -42,9 +43,8 @@ class Choices(NamedTuple):
         return Choices(self.features, self.matrix[rows], offsets, self.right[rows], self.weights[groups])
 
     def inputs(self, network: Network) -> Array:
-        if network.inputs == self.features:
-            return self.matrix.astype(np.float32)
-        return self.matrix[:, [self.features.index(name) for name in network.inputs]].astype(np.float32)
+        columns = {name: column for column, name in enumerate(self.features)}
+        return self.matrix.take([columns[name] for name in network.inputs], axis=1).astype(np.float32)
 
 
 class Schedule(NamedTuple):
@@ -56,13 +56,53 @@ class Schedule(NamedTuple):
     stay_near: bool = False
 
 
+class _Scaling(NamedTuple):
+    """Networks are fitted to features of one mean and spread, which is several times quicker.
+
+    The scaling is then folded into the first layer, so a stored network takes features as they are.
+    """
+
+    means: Array
+    factors: Array
+
+    @classmethod
+    def of(cls, network: Network, choices: Choices) -> "_Scaling":
+        count = len(choices.weights)
+        sample = choices.take(np.arange(0, count, count // _SCALING_SAMPLE + 1)).inputs(network)
+        plain = sample[:, : len(network.features)]
+        return cls(plain.mean(axis=0), 0.7 / (plain.std(axis=0) + 0.1))
+
+    def inverse(self) -> "_Scaling":
+        return _Scaling(-self.means * self.factors, 1 / self.factors)
+
+    def apply(self, matrix: Array) -> Array:
+        plain = matrix[:, : len(self.means)]
+        plain -= self.means
+        plain *= self.factors
+        return matrix
+
+    def folded_into(self, network: Network) -> Network:
+        weights = network.weights[0] * self.factors[:, None]
+        return replace(
+            network,
+            weights=(weights, *map(np.copy, network.weights[1:])),
+            biases=(network.biases[0] - self.means @ weights, *map(np.copy, network.biases[1:])),
+        )
+
+
 def new_network(
-    features: Sequence[str], hidden: Sequence[int], supports: Sequence[str] = (), seed: int = 0
+    choices: Choices,
+    features: Sequence[str],
+    hidden: Sequence[int],
+    supports: Sequence[str] = (),
+    seed: int = 0,
 ) -> Network:
+    """With random weights that suit the range of the features in `choices`."""
     random, sizes = np.random.default_rng(seed), list(pairwise([len(features), *hidden, 1 + len(supports)]))
     weights = tuple(random.normal(0, np.sqrt(2 / size[0]), size).astype(np.float32) for size in sizes)
     biases = tuple(np.zeros(size[1], np.float32) for size in sizes)
-    return Network(tuple(features), tuple(supports), weights, biases)
+    network = Network(tuple(features), tuple(supports), weights, biases)
+    return _Scaling.of(network, choices).folded_into(network)
 
 
 def averaged(members: Sequence[Network]) -> Network:
@@ -86,10 +126,8 @@ def fit(
     start: Network, sources: Sequence[tuple[Choices, float]], schedule: Schedule, seed: int = 0
 ) -> Network:
     """Each step draws on every source by its share. The rate falls to nothing by the last step."""
-    random = np.random.default_rng(seed)
-    network = replace(
-        start, weights=tuple(map(np.copy, start.weights)), biases=tuple(map(np.copy, start.biases))
-    )
+    random, scaling = np.random.default_rng(seed), _Scaling.of(start, sources[0][0])
+    network = scaling.inverse().folded_into(start)
     parameters = (*network.weights, *network.biases)
     homes = [parameter * schedule.stay_near for parameter in parameters]
     means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
@@ -99,7 +137,8 @@ def fit(
             for choices, share in sources
         ]
         rate = schedule.rate * min(step / 30, 1) * (1 - (step - 1) / schedule.steps)
-        gradients = _gradients(network, Choices.joined(drawn))
+        batch = Choices.joined(drawn)
+        gradients = _gradients(network, scaling.apply(batch.inputs(network)), batch)
         for parameter, gradient, mean, square, home in zip(
             parameters, gradients, means, squares, homes, strict=True
         ):
@@ -107,7 +146,7 @@ def fit(
             square += (1 - _DECAYS[1]) * (gradient**2 - square)
             spread = np.sqrt(square / (1 - _DECAYS[1] ** step)) + 1e-6
             parameter -= rate * (mean / spread + schedule.pull * (parameter - home))
-    return network
+    return scaling.folded_into(network)
 
 
 def loss(network: Network, choices: Choices) -> float:
@@ -136,8 +175,7 @@ def _likelihoods(scores: Array, choices: Choices) -> tuple[Array, Array]:
     return likelihoods, errors * np.repeat(choices.weights, sizes)
 
 
-def _gradients(network: Network, choices: Choices) -> list[Array]:
-    matrix = choices.inputs(network)
+def _gradients(network: Network, matrix: Array, choices: Choices) -> list[Array]:
     *inputs, outputs = network.activations(matrix)
     errors = (
         _likelihoods(network.combined(matrix, outputs), choices)[1]

@@ -29,6 +29,7 @@ from kbpir.text.tokens import name_keys, terms_of
 from kbpir.training.pages import LinkingPage
 
 _SENSES_CHECKED = 32
+_FAMOUS_ENTITIES, _NEGLECTED_LINKS = 1000, 0.05
 
 
 class Scenario(NamedTuple):
@@ -43,6 +44,8 @@ class Scenario(NamedTuple):
     """The share of absent pages that nobody links to, as in a whole wiki."""
     links: float = 1.0
     """The share of links that are kept."""
+    neglected: float = 0.0
+    """The share of entities that lose nearly all their links, as on a subject that is barely covered."""
 
 
 class HeldOutEngine:
@@ -52,7 +55,8 @@ class HeldOutEngine:
         self._pages = np.array([page.entity for page in pages], np.int64)
         self._unknown = self._pages[[not page.lead for page in pages]]
         leads = Analysis([f"{page.title}\n{page.lead}" for page in pages], engine.manifest.language)
-        self._lead_terms = leads.vectors().lengths
+        # One more, so that it can be indexed when no page is held out.
+        self._lead_terms = np.append(leads.vectors().lengths, 0)
         links = np.concatenate([np.zeros(0, IN_LINK), *(page.links for page in pages)])
         targets = np.concatenate([np.zeros(0, np.int64), *(page.targets for page in pages)])
         self._targets, self._anchors = np.sort(targets), Bags(targets, links["form"])
@@ -88,6 +92,10 @@ class HeldOutEngine:
     def _thinned(self, counts: Array, numbers: Array) -> Array:
         return (np.maximum(counts, 0) * self._scenario.links + self._draws(numbers, 0)).astype(np.uint32)
 
+    def _thinned_links(self, counts: Array, entities: Array) -> Array:
+        is_neglected = (self._draws(entities, 4) < self._scenario.neglected) & (entities >= _FAMOUS_ENTITIES)
+        return self._thinned(counts * np.where(is_neglected, _NEGLECTED_LINKS, 1), entities)
+
     def is_forgotten(self, numbers: Array) -> Array:
         is_absent = self._engine.entities(np.maximum(numbers, 0))["kind"] == Kind.ABSENT
         return (numbers >= 0) & is_absent & (self._draws(numbers, 1) < self._scenario.forgotten)
@@ -101,7 +109,7 @@ class HeldOutEngine:
 
     def _in_link_counts(self, numbers: Array, counts: Array) -> Array:
         own = self._targets.searchsorted(numbers, "right") - self._targets.searchsorted(numbers)
-        return self._thinned(counts - own, numbers)
+        return self._thinned_links(counts - own, numbers)
 
     def _own_counts(self, keys: Array) -> dict[str, Array]:
         places, known = find_sorted(self._phrases, phrase_of(keys))
@@ -125,7 +133,7 @@ class HeldOutEngine:
         senses = self._engine.senses(keys, limit)
         rows, numbers = senses.values, senses.values["entity"]
         own = self._anchors.get(self._anchors.total(), numbers, rows["form"]) * (rows["links"] > 0)
-        rows["links"] = self._thinned(rows["links"] - own, numbers)
+        rows["links"] = self._thinned_links(rows["links"] - own, numbers)
         demoted = self._is_demoted(numbers)
         titled = rows["evidence"][demoted] & (Evidence.TITLE | Evidence.UNQUALIFIED).value > 0
         rows["evidence"][demoted] = titled * Evidence.SHORTENED.value

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbpir.documents import Mention
+from kbpir.engines.protocol import Engine
 from kbpir.linking.batch import Batch
 from kbpir.ragged import Array
 
@@ -51,3 +52,11 @@ def mention_tokens(batch: Batch, texts: Sequence[Labelled]) -> tuple[Array, Arra
     owners = np.repeat(np.arange(len(texts)), [len(text.mentions) for text in texts])
     spans = np.array([span for text in texts for span in text.spans()], np.int64).reshape(-1, 2)
     return batch.tokens.covering(*(spans + batch.offsets[owners, None]).T)
+
+
+def link_spans(engine: Engine, texts: Sequence[Labelled]) -> tuple[Batch, Array, Array, Array]:
+    """The texts as a batch; and for each mention with a word in it, its first token, stop and entity."""
+    batch = Batch(engine, [labelled.text for labelled in texts])
+    first, stop = mention_tokens(batch, texts)
+    entities = np.array([entity for labelled in texts for entity in labelled.entities], np.int64)
+    return batch, first[stop > first], stop[stop > first], entities[stop > first]

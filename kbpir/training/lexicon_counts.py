@@ -8,7 +8,7 @@ from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import Category, Kind
 from kbpir.linking.ranker.lexicon import CUE_STEPS, Lexicon, span_cues
 from kbpir.ragged import Array, run_starts
-from kbpir.training.pages import LinkingPage, link_spans
+from kbpir.training.labelled import Labelled, link_spans
 from kbpir.training.usage_vectors import fit_usage
 
 _LEAST_TEXTS_WITH_WORD = 12
@@ -17,7 +17,7 @@ _SMOOTHING = 6
 _PAGES_PER_BATCH = 50
 
 
-def count_lexicon(engine: Engine, terms: Array, pages: Sequence[LinkingPage]) -> Lexicon:
+def count_lexicon(engine: Engine, terms: Array, pages: Sequence[Labelled]) -> Lexicon:
     """`terms` are all those of the index, in order."""
     manifest, words = engine.manifest, engine.words(terms)
     common = words["texts"] >= _LEAST_TEXTS_WITH_WORD
@@ -30,7 +30,6 @@ def count_lexicon(engine: Engine, terms: Array, pages: Sequence[LinkingPage]) ->
     overall, totals = counts.sum(axis=0) / counts.sum(), counts.sum(axis=1, keepdims=True)
     weights = np.log((counts + _SMOOTHING * overall) / (totals + _SMOOTHING) / overall)
     frequent = totals[:, 0] >= _LEAST_PAGES_WITH_CUE
-    contexts, kinds = fit_usage(engine, pages)
     return Lexicon(
         manifest.language,
         manifest.text_count * manifest.average_length,
@@ -38,14 +37,11 @@ def count_lexicon(engine: Engine, terms: Array, pages: Sequence[LinkingPage]) ->
         words[common],
         (seen[starts] >> 3).astype(np.uint32)[frequent],
         np.clip(np.rint(CUE_STEPS * weights[frequent]), -127, 127).astype(np.int8),
-        contexts.signs,
-        contexts.vectors,
-        kinds.signs,
-        kinds.vectors,
+        fit_usage(engine, pages),
     )
 
 
-def _cue_sightings(engine: Engine, pages: Sequence[LinkingPage]) -> Array:
+def _cue_sightings(engine: Engine, pages: Sequence[Labelled]) -> Array:
     """A cue above a category, once for each page where it stands by a link to an article of that category."""
     batch, first, stop, entities = link_spans(engine, pages)
     facts, texts = engine.entities(entities), batch.token_texts[first]

@@ -22,6 +22,7 @@ from kbpir.training.tagging import as_tagged
 PAGES_PER_LESSON = 16
 
 _UNCHANGED_SHARE, _NEWSY_SHARE = 0.4, 0.4
+_OPENING_SHARE, _OPENING_CHARACTERS = 0.5, 1000
 _RARE_WORD = 5e-4
 _SENTENCES_PER_PAGE = 8
 _CHARACTERS_PER_EXCERPT, _MOST_EXCERPTS = 5000, 3
@@ -60,7 +61,7 @@ def possible_redirects(engine: Engine, texts: Sequence[Labelled]) -> frozenset[s
 
 
 def varied_texts(engine: Engine, pages: Sequence[LinkingPage], random: Random, loose: bool) -> list[Labelled]:
-    """From each page stretches of some paragraphs, a few single sentences, and perhaps lists.
+    """From each page stretches of some paragraphs, a few single sentences, and perhaps its opening and lists.
 
     `loose` mentions may take in a title, which the ranker must bear but the detector should not learn.
     """
@@ -72,6 +73,9 @@ def varied_texts(engine: Engine, pages: Sequence[LinkingPage], random: Random, l
 
 
 def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> Iterator[Labelled]:
+    # An opening has habits of its own, as in "was an English cricketer, born in Derby".
+    if loose and random.random() < _OPENING_SHARE:
+        yield variations.opening(page.prose, _OPENING_CHARACTERS)
     prose = page.prose.excerpt(len(page.lead), len(page.prose.text))
     if not prose.mentions:
         return

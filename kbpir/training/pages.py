@@ -1,6 +1,6 @@
 """The index's own articles with their links, as labelled texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,9 @@ import numpy as np
 from kbpir.documents import Mention
 from kbpir.engines.protocol import Engine
 from kbpir.engines.schema import IN_LINK, IN_LINK_SHUFFLE
-from kbpir.linking.batch import Batch
 from kbpir.progress import progress_bar
 from kbpir.ragged import Array, run_starts
-from kbpir.training.labelled import Labelled, mention_tokens
+from kbpir.training.labelled import Labelled
 
 _ENTITIES_PER_STEP = 20_000
 _PAGES_PER_STEP = 500
@@ -74,14 +73,6 @@ def linking_pages(engine: Engine, link_count: int) -> Iterator[LinkingPage]:
                     links[rows],
                     joined[rows],
                 )
-
-
-def link_spans(engine: Engine, pages: Sequence[LinkingPage]) -> tuple[Batch, Array, Array, Array]:
-    """The pages' prose; and for each link with a word in it, its first token, its stop and its target."""
-    batch = Batch(engine, [page.prose.text for page in pages])
-    first, stop = mention_tokens(batch, [page.prose for page in pages])
-    entities = np.array([entity for page in pages for entity in page.prose.entities], np.int64)
-    return batch, first[stop > first], stop[stop > first], entities[stop > first]
 
 
 def _draws(sources: Array) -> Array:

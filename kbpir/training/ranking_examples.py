@@ -7,7 +7,7 @@ import numpy as np
 from kbpir.linking.batch import NIL, Batch
 from kbpir.linking.detection.detector import detect_mentions
 from kbpir.linking.ranker.model import Model
-from kbpir.linking.ranker.network import Features
+from kbpir.linking.ranker.network import Features, Network
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.ranking import Ranking, Rows
 from kbpir.linking.ranker.reading import Reading
@@ -21,12 +21,8 @@ _REDIRECT_SIGNS = (
     "title/absent, perhaps a redirect",
     "title/share of links by redirect",
 )
-_NEAR_NAME_SIGNS = (
-    "title/same words",
-    "route/misspelling",
-    "route/outer names",
-    "title/a spelling of the name",
-)
+_SAME_NAME_SIGNS = ("title/same words", "title/a spelling of the name")
+_NEAR_NAME_SIGNS = ("route/misspelling", "route/inflected", "route/outer names")
 
 
 class RankingExamples(NamedTuple):
@@ -34,12 +30,19 @@ class RankingExamples(NamedTuple):
 
     rows: Rows
     chosen: Ragged
-    """The rows of each labelled query."""
+    """The second round's rows for one mention of each labelled name."""
     right: Array
     weights: Array
 
-    def choices(self, features: Features) -> Choices:
-        matrix = np.array([column[self.chosen.values] for column in features.values()], np.float16).T
+    def first_round(self) -> Choices:
+        return self._choices(self.rows.local, self.rows.of_uses.values[self.chosen.values])
+
+    def second_round(self, local: Network) -> Choices:
+        joint = self.rows.joint(local)
+        return self._choices(self.rows.by_use(joint, joint), self.chosen.values)
+
+    def _choices(self, features: Features, rows: Array) -> Choices:
+        matrix = np.array([column[rows] for column in features.values()], np.float16).T
         return Choices(tuple(features), matrix, self.chosen.offsets, self.right, self.weights)
 
 
@@ -53,21 +56,32 @@ def ranking_examples(lesson: Lesson, model: Model) -> RankingExamples:
     entities = np.array(
         [ranking.twins.get(e, e) for labelled in lesson.texts for e in labelled.entities], np.int64
     )
-    labels, counts = np.unique(queries.of_mentions << 32 | entities - NIL, return_counts=True)
+    labelled = queries.of_mentions << 32 | entities - NIL
+    labels, starts, counts = np.unique(np.sort(labelled), return_index=True, return_counts=True)
+    # The middle one stands for them all: a first mention is often better explained than the rest.
+    uses = np.argsort(labelled, kind="stable")[starts + counts // 2]
     # A name without candidates teaches nothing.
     has_choice = np.diff(ranking.rows.offsets)[labels >> 32] > 1
     labels, counts = labels[has_choice], counts[has_choice]
-    chosen = Ragged.ranges(ranking.rows.offsets, labels >> 32)
+    chosen = Ragged.ranges(ranking.offsets, uses[has_choice])
     meant, offered = ((labels & 0xFFFFFFFF) + NIL)[chosen.rows], ranking.entities[chosen.values]
     # A plain NIL is answered by any row that is no target. An entity that was not found is NIL's to claim.
     right = np.where(meant == NIL, ~ranking.is_target[chosen.values], meant == offered)
     # A link to an absent page may be to a redirect that the dump lacks, so it is no sure answer.
-    local = {name: ranking.rows.local[name][chosen.values] for name in (*_REDIRECT_SIGNS, *_NEAR_NAME_SIGNS)}
+    rows = ranking.rows.of_uses.values[chosen.values]
+    local = {
+        name: ranking.rows.local[name][rows]
+        for name in (*_REDIRECT_SIGNS, *_SAME_NAME_SIGNS, *_NEAR_NAME_SIGNS)
+    }
     is_unsure = np.array([name.lower() in lesson.unsure for name in queries.names], bool)[labels >> 32]
     is_gold = (meant == offered) & (meant != NIL)
     may_redirect = np.bincount(chosen.rows, is_gold * local["title/absent, perhaps a redirect"]) > 0
     is_heir = (local["title/share of links by redirect"] > 0) & may_redirect[chosen.rows]
-    is_heir |= np.any([local[name] for name in _NEAR_NAME_SIGNS], axis=0) & is_unsure[chosen.rows]
+    is_same, is_near = (
+        np.any([local[name] for name in it], axis=0) for it in (_SAME_NAME_SIGNS, _NEAR_NAME_SIGNS)
+    )
+    # A name that is only near is as often another thing. Never marked wrong, it would always be linked.
+    is_heir |= (is_same | is_near & (chosen.rows % 2 == 0)) & is_unsure[chosen.rows]
     right |= is_heir & (offered != NIL)
     is_doubtful = np.bincount(chosen.rows, is_gold * local["title/absent and the name"]) > 0
     right[chosen.offsets[:-1]] |= np.bincount(chosen.rows, right, len(chosen)) == 0

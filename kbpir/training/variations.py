@@ -51,6 +51,12 @@ def random_excerpt(page: Labelled, size: int, random: Random) -> Labelled:
     return page.excerpt(start, len(page.text) if end < 0 else end)
 
 
+def opening(page: Labelled, size: int) -> Labelled:
+    """Whole lines, as far as the first that ends after `size` characters."""
+    end = page.text.find("\n", size)
+    return page.excerpt(0, len(page.text) if end < 0 else end)
+
+
 def recased(labelled: Labelled, change: Callable[[str], str]) -> Labelled:
     text = change(labelled.text)
     if len(text) != len(labelled.text):

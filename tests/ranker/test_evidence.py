@@ -13,6 +13,7 @@ from kbpir.linking.ranker.name_lists import find_lists
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.ranking import Ranking
 from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.usage_signs import span_signs
 from tests.wikis import write_dump
 
 PAIRS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 400) | st.just(2**32 - 1)), max_size=300)
@@ -90,21 +91,77 @@ def test_an_absent_page_is_merged_with_an_article_worded_like_it(tmp_path, name,
     assert bool(Ranking(*read(kbpir.Linker.open(tmp_path / "index"), name, [name])).twins) == is_merged
 
 
+def test_where_the_name_stands_in_a_title(tmp_path):
+    titles = ["Ware upon Lea", "Ware Castle", "Port Ware", "Ware"]
+    pages = dict.fromkeys(titles, "It is old.") | {"Index": " ".join(f"[[{title}|Ware]]" for title in titles)}
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    for name, expected in (
+        ("opens with the name", titles[:2]),
+        ("closes with the name", titles[2:3]),
+        ("the name and a small word", titles[:1]),
+    ):
+        found = feature(kbpir.Linker.open(tmp_path / "index"), "Ware", ["Ware"], f"title/{name}")
+        assert [title for title in titles if found[title]] == expected
+
+
 def test_a_plural_in_the_text_stands_for_a_word_of_the_title(wiki):
     missing = feature(wiki, "Two Ohio counties, one of them Clay.", ["Clay"], "title/rarest missing word")
     assert missing["Clay County, Iowa"] > missing["Clay County, Ohio"] == 0
 
 
-def test_usage_tells_a_town_from_a_club_with_no_word_in_common(tmp_path):
+@pytest.fixture(scope="module")
+def norbeck(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("norbeck")
     pages = {
         "Norbeck (town)": "Norbeck is a market town and civil parish.",
-        "Norbeck (club)": "Norbeck is a professional football club.",
+        "Norbeck F.C.": "Norbeck F.C. is a professional football club.",
+        "Norbeck Province": "Norbeck Province is a province.",
     }
-    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
-    linker = kbpir.Linker.open(tmp_path / "index")
-    for text, expected in (
-        ("He was born in Norbeck.", "town"),
-        ("He then signed for Norbeck on loan.", "club"),
-    ):
-        fit = feature(linker, text, ["Norbeck"], "usage/of the name")
-        assert max(fit, key=fit.get) == f"Norbeck ({expected})"
+    for number in range(3):
+        pages[f"Index {number}"] = " ".join(f"See [[{title}|Norbeck]]." for title in list(pages)[:3])
+    kbpir.build_index(write_dump(folder / "wiki.xml", pages), folder / "index")
+    return kbpir.Linker.open(folder / "index")
+
+
+@pytest.mark.parametrize(
+    ("text", "context", "expected"),
+    [
+        ("He was born in Norbeck.", "name", "Norbeck (town)"),
+        ("He then signed for Norbeck on loan.", "name", "Norbeck F.C."),
+        (
+            "Norbeck. The striker scored twice and the goalkeeper was sent off.",
+            "passage",
+            "Norbeck F.C.",
+        ),
+        (
+            "It covers the provinces of Avon, Bude, Cam and Norbeck.",
+            "name",
+            "Norbeck Province",
+        ),
+    ],
+)
+def test_usage_tells_namesakes_apart(norbeck, text, context, expected):
+    kind, pattern = (
+        feature(norbeck, text, ["Norbeck"], f"usage/{it} for the {context}") for it in ("kind", "pattern")
+    )
+    assert max(kind, key=lambda title: kind[title] + pattern[title]) == expected
+
+
+def test_each_mention_of_a_name_is_weighed_by_its_own_words(norbeck):
+    text = "He was born in Norbeck in 1950. He signed for Norbeck on loan."
+    spans = [{"start": start, "end": start + 7} for start in (text.index("Norbeck"), text.rindex("Norbeck"))]
+    born, signed = (
+        {it.entity: it.score for it in link.candidates} for link in norbeck.link(text, spans, top=4)
+    )
+    assert born["Norbeck (town)"] > signed["Norbeck (town)"]
+    assert born["Norbeck F.C."] < signed["Norbeck F.C."]
+
+
+@given(st.lists(st.text("abA1 ,.\n", max_size=30), min_size=1, max_size=3))
+def test_the_signs_of_a_span_come_from_its_own_text(example, texts):
+    def signs(batch):
+        first = np.arange(len(batch.tokens))
+        return span_signs(batch, first, first + 1).values.tolist()
+
+    alone = [sign for text in texts for sign in signs(Batch(example.engine, [text]))]
+    assert signs(Batch(example.engine, texts)) == alone

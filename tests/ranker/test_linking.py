@@ -79,6 +79,24 @@ def test_a_misspelling_never_changes_a_number(tmp_path):
     assert [any(candidate.entity for candidate in link.candidates) for link in linked] == [False, True]
 
 
+def candidates_in(tmp_path, entries, names):
+    (tmp_path / "kb.csv").write_text("id,name\n" + "".join(f"{entry},{entry}\n" for entry in entries))
+    kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")
+    linker = kbpir.Linker.open(tmp_path / "index")
+    found = (answer(linker, name, name, top=9).candidates for name in names)
+    return [{it.entity: it.routes for it in candidates if it.entity} for candidates in found]
+
+
+def test_a_common_word_is_found_under_another_ending_but_a_name_is_not(tmp_path):
+    found = candidates_in(tmp_path, ["Geography", "Marinella"], ["geographical", "Marinetti"])
+    assert found == [{"Geography": ("inflected",)}, {}]
+
+
+def test_another_middle_initial_is_another_person(tmp_path):
+    (found,) = candidates_in(tmp_path, ["Ann Lee", "Ann Beth Lee", "Ann C. Lee"], ["Ann B. Lee"])
+    assert set(found) == {"Ann Lee", "Ann Beth Lee"}
+
+
 def test_namesakes_that_nothing_tells_apart_are_equally_likely(tmp_path):
     (tmp_path / "kb.csv").write_text("id,name\nA,Anna Reed\nB,Anna Reed\n")
     kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")

@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import pytest
 import kbpir
 from kbpir.linking.batch import Batch
 from kbpir.linking.ranker.model import SHIPPED_MODEL
-from kbpir.linking.ranker.usage import context_signs, entity_signs
+from kbpir.linking.ranker.usage_signs import kind_signs, pattern_signs, span_signs
 from kbpir.ragged import Ragged
 from kbpir.text.tokens import name_keys, word_terms
 from kbpir.training import fitting
@@ -17,6 +18,7 @@ from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.link_lessons import possible_redirects
 from kbpir.training.pages import linking_pages
 from kbpir.training.usage_vectors import fit_usage
+from scripts.class_lists import ClassLists
 from tests.conftest import ROOT
 from tests.wikis import run_kbpir, write_dump, write_jsonl
 
@@ -27,22 +29,43 @@ def test_gradients_match_finite_differences(offsets):
     right = np.array([1, 0, 1, 0, 1, 0, 0, 1, 0], bool)
     weights = random.uniform(1, 2, 9 if offsets is None else 3)
     choices = fitting.Choices(tuple("abcd"), random.random((9, 4)), offsets, right, weights)
-    start = fitting.new_network("ab", (5, 3), supports="cd")
+    start = fitting.new_network(choices, "ab", (5, 3), supports="cd")
     weights, biases = (
         tuple(part + np.float64(0.1) for part in group) for group in (start.weights, start.biases)
     )
     network = replace(start, weights=weights, biases=biases, sharpness=0.8)
     for parameter, gradient in zip(
-        (*network.weights, *network.biases), fitting._gradients(network, choices), strict=True
+        (*network.weights, *network.biases),
+        fitting._gradients(network, choices.inputs(network), choices),
+        strict=True,
     ):
         before = fitting.loss(network, choices)
         parameter.flat[-1] += 1e-6
         assert (fitting.loss(network, choices) - before) / 1e-6 == pytest.approx(gradient.flat[-1], abs=1e-3)
 
 
+def yes_or_no(count):
+    """The answer is in the first feature, which varies little and far from zero."""
+    matrix = np.random.default_rng(0).random((count, 4))
+    right = matrix[:, 0] > 0.5
+    matrix[:, 0] = 7 + matrix[:, 0] / 5
+    return fitting.Choices(tuple("abcd"), matrix, None, right, np.ones(count))
+
+
+def test_a_fitted_network_takes_features_as_they_are():
+    choices = yes_or_no(2000)
+    network = fitting.fit(
+        fitting.new_network(choices, "abcd", (8,)), [(choices, 1)], fitting.Schedule(400, 0.02)
+    )
+    assert fitting.accuracy(network, choices) > 0.95
+    unchanged = fitting.fit(network, [(choices.take(np.arange(50)), 1)], fitting.Schedule(0))
+    assert fitting.loss(unchanged, choices) == pytest.approx(fitting.loss(network, choices), abs=1e-3)
+
+
 def test_an_average_of_networks_is_one_network():
-    members = [fitting.new_network("ab", (5, 3), "cd", seed) for seed in range(3)]
-    features = dict(zip("abcd", np.random.default_rng(0).random((4, 6)), strict=True))
+    choices = yes_or_no(6)
+    members = [fitting.new_network(choices, "ab", (5, 3), "cd", seed) for seed in range(3)]
+    features = dict(zip("abcd", choices.matrix.T, strict=True))
     mean = np.mean([member.scores(features) for member in members], axis=0)
     assert fitting.averaged(members).scores(features) == pytest.approx(mean, abs=1e-5)
 
@@ -82,22 +105,38 @@ def test_only_an_unpiped_link_to_an_absent_page_may_be_a_missing_redirect(tmp_pa
     assert possible_redirects(engine, [page.prose for page in linking_pages(engine, 100)]) == {"skerry"}
 
 
-def test_usage_vectors_learn_which_words_go_with_which_kind(tmp_path):
+def test_usage_vectors_learn_which_words_go_with_which_kind_and_pattern(tmp_path):
     pages = {
-        f"Person {n}": f"Born in [[P{n} Parish]] too. She signed for [[S{n} Rovers]] too. She is tall."
+        f"Person {n}": f"Born in [[P{n} Parish|P{n}]] too. She signed for [[S{n} Rovers|S{n}]] too. She won."
         for n in range(600)
     }
     kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
     engine = kbpir.Linker.open(tmp_path / "index").engine
-    contexts, kinds = fit_usage(engine, list(linking_pages(engine, 10_000)))
-    batch, no_text = (
-        Batch(engine, ["Born in Avon too. She", "signed for Avon too. She"]),
+    usage = fit_usage(engine, [page.prose for page in linking_pages(engine, 10_000)])
+    batch = Batch(engine, ["Born in Avon too. She", "signed for Avon too. She"])
+    spans = usage.spans.of(span_signs(batch, np.array([2, 7]), np.array([3, 8])))
+    words, no_text = (
+        Ragged(word_terms(["Parish", "Rovers"]), np.arange(3)),
         Ragged(np.zeros(0, np.uint32), np.zeros(3, int)),
     )
-    titles = Ragged(word_terms(["Parish", "Rovers"]), np.arange(3))
-    fit = contexts.of(context_signs(batch, np.array([2, 7]), np.array([3, 8])))
-    fit = fit @ kinds.of(entity_signs(titles, no_text, np.zeros(2))).T
-    assert fit.argmax(axis=1).tolist() == [0, 1]
+    for meanings in (
+        usage.kinds.of(kind_signs(words, no_text, np.zeros(2))),
+        usage.patterns.of(pattern_signs(words, np.array([2, 2]), np.zeros(2))),
+    ):
+        assert (spans @ meanings.T).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_a_class_list_names_titles_by_what_tells_them_apart(tmp_path):
+    towns = "Avon Bude Cam Dart Exe Frome Glen Hayle".split()
+    pages = {f"{town} County, Ohio": f"{town} County is a county in Ohio. It is flat." for town in towns}
+    pages |= {f"{town} Smith": f"{town} Smith is a small town." for town in towns}
+    pages |= {f"Map {n}": "It shows the counties." for n in range(30)}
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index")
+    engine = kbpir.Linker.open(tmp_path / "index").engine
+    for text in ClassLists(engine).texts(20, Random(0)):
+        titles = [label.title for label in engine.labels(np.array(text.entities))]
+        assert [f"{text.text[start:end]} County, Ohio" for start, end in text.spans()] == titles
+        assert "counties" in text.text and len(titles) > 1
 
 
 def test_training_on_labels_learns_the_users_convention(example, tmp_path):

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+import numpy as np
 from msgspec.structs import replace
 
 from kbpir.engines.protocol import Engine
@@ -27,26 +28,25 @@ def make(engine: Engine, options: LinkOptions) -> Method:
         queries = Queries(reading, mentions, batch.shared(detect_mentions, model))
         ranking = Ranking(reading, queries)
         features, chances = ranking.score(model)
-        rows, scores = decide(chances, ranking.is_target, ranking.rows.offsets)
-        fullest = fullest_queries(ranking.longer, ~ranking.is_target[rows], ranking.by_query)[
-            : queries.asked_count
-        ]
+        rows, scores = decide(chances, ranking.is_target, ranking.offsets)
+        is_nil, asked = ~ranking.is_target[rows], queries.of_mentions
+        fullest = fullest_queries(ranking.longer, is_nil[queries.first_uses], ranking.by_query)[asked]
+        follows = is_nil[: len(asked)] & (fullest != asked)
+        winners = ranking.entities[np.where(follows, rows[queries.first_uses[fullest]], rows[: len(asked)])]
         answers = [
             Answer(entity, score, fullest_name=queries.names[query])
-            for entity, score, query in zip(
-                ranking.entities[rows[fullest]].tolist(), scores.tolist(), fullest.tolist(), strict=False
-            )
+            for entity, score, query in zip(winners.tolist(), scores.tolist(), fullest.tolist(), strict=False)
         ]
         if options.explain or options.top:
             why = Explanation(reading, ranking, features, chances)
             answers = [
                 replace(
                     answer,
-                    candidates=why.candidates(query, int(rows[query]), options.top or None, options.explain),
+                    candidates=why.candidates(use, int(rows[use]), options.top or None, options.explain),
                 )
-                for query, answer in enumerate(answers)
+                for use, answer in enumerate(answers)
             ]
-        asked = map(answers.__getitem__, queries.of_mentions.tolist())
-        return [list(islice(asked, len(row))) for row in mentions]
+        remaining = iter(answers)
+        return [list(islice(remaining, len(row))) for row in mentions]
 
     return link

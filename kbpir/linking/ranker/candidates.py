@@ -13,7 +13,7 @@ from kbpir.linking.ranker.pool import NAMING, Candidates, Pool, link_counts
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import NAMELIKE, Reading, capital_share
 from kbpir.linking.ranker.rewrites import Route, rewrites
-from kbpir.linking.ranker.titles import Titles, TitleStore
+from kbpir.linking.ranker.titles import Titles, TitleStore, without_strangers
 from kbpir.ragged import Array, Ragged
 from kbpir.text.folding import lnrm
 from kbpir.text.stopwords import content_words
@@ -25,6 +25,7 @@ _TITLE_NOISE, _TITLE_HITS = 3, 5
 _LINKS_THAT_SPARE_A_SEARCH = 3
 _SEARCHED_RARITY = 0.55
 """A single word that is commoner is in too many titles."""
+_WORDS_THAT_COVER_A_LANGUAGE = 5_000_000
 _DIGITS = re.compile(r"\d")
 _SHORTEST_MISSPELLING, _TEXTS_WITH_MISSPELLING = 6, 3
 
@@ -86,7 +87,7 @@ def find_candidates(
     pool.add_entities(longer.short[inherited.rows], inherited.values, routes[inherited.rows])
     asking, analogous = Titles(titles, so_far).analogies(reading, queries)
     pool.add_senses(asking, engine.senses(name_keys(analogous), 1), np.full(len(asking), Route.ANALOGY))
-    return pool.best(engine, queries), totals
+    return without_strangers(pool.best(engine, queries), titles, queries), totals
 
 
 def _other_keys(
@@ -113,7 +114,14 @@ def _other_keys(
 
 
 def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tuple[int, str, Route]]:
-    forms = {query: lnrm(queries.names[query]) for query in suspects.tolist()}
+    """Among few words, a common noun that is missing is no sign of a typing mistake."""
+    names = {query: queries.names[query] for query in suspects.tolist()}
+    knows_language = reading.word_count > _WORDS_THAT_COVER_A_LANGUAGE
+    forms = {
+        query: lnrm(name)
+        for query, name in names.items()
+        if knows_language or not (name.isalpha() and name.islower())
+    }
     forms = {query: form for query, form in forms.items() if len(form) >= _SHORTEST_MISSPELLING}
     if not forms:
         return []

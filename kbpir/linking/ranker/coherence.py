@@ -35,6 +35,7 @@ class Coherence:
     ) -> None:  # fmt: skip
         self._query, self._entity, self._category = found.query, found.entity, found.facts["category"]
         self._lead_match = local["text/lead in document"]
+        self._is_spelled_out = local["title/all added words found"]
         self._query_passages, self._passages = queries.passages, queries.passages[found.query]
         self._others = np.bincount(queries.passages)[queries.passages] - 1
         self._lists, self._list_others = lists, np.bincount(lists)[lists] - 1
@@ -43,7 +44,9 @@ class Coherence:
         patterns = np.bincount(added.rows, added.values, len(added)).astype(np.int64)
         self._patterns = _singly(patterns.astype(np.uint32)).where(patterns > 0)
         self._leads = context.vectors.take(np.arange(len(found.query)), LEAD_TERMS)
-        self._kinds = context.kinds / (np.linalg.norm(context.kinds, axis=1, keepdims=True) + 1e-6)
+        self._kinds = context.usage.kinds / (
+            np.linalg.norm(context.usage.kinds, axis=1, keepdims=True) + 1e-6
+        )
         self._sources = linking_pages
         # What a name means out of context: the page with its very title, or else the most linked.
         strength = local["prior/share of links"] + local["evidence/exact title"]
@@ -103,6 +106,7 @@ class Coherence:
             ("unknown", nil_chances),
             ("matching", expected(self._lead_match)),
             ("patterned", expected(np.minimum(patterns.passage, 1))),
+            ("spelled-out", expected(self._is_spelled_out)),
             ("teams", expected(self._category == Category.TEAM)),
         ):
             by_query[f"coherence/{name} others"] = _mean_of_others(self._query_passages, values)

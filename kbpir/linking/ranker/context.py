@@ -15,7 +15,7 @@ from kbpir.linking.ranker.pool import Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titles import Titles
-from kbpir.linking.ranker.usage import Embedding, context_signs, entity_signs
+from kbpir.linking.ranker.usage_fit import UsageFit
 from kbpir.ragged import Array, Ragged, ranges
 from kbpir.text.postings import posting_terms
 from kbpir.text.stopwords import is_stop
@@ -57,12 +57,8 @@ class Context:
         texts = Ragged(posting_terms(vectors.values), vectors.offsets)
         around_links = Ragged(contexts.values.ravel(), contexts.offsets * CONTEXT_TERMS)
         self.vectors, self._contexts = texts.take(self._places), around_links.take(self._places)
-        categories = np.zeros(len(entities), np.uint8)
-        categories[self._places] = found.facts["category"]
-        kinds = Embedding(reading.lexicon.entity_signs, reading.lexicon.entity_vectors)
-        self.kinds = kinds.of(entity_signs(titles.distinct_terms, texts, categories))[self._places]
-        """For each candidate, its vector of `usage`."""
         self.added_words = titles.added_words(queries)
+        self.usage = UsageFit(reading, queries, found, titles, texts, self.added_words)
         self.text_matches = self._matches(self.vectors)
         self.link_matches = self._matches(self._contexts)
 
@@ -89,7 +85,7 @@ class Context:
         places = hits - terms.offsets[rows]
         return Matches(*(column[other] for column in (rows, places, slots, self._surprise[slots], nearby)))
 
-    def features(self, lists: Array) -> Features:
+    def features(self) -> Features:
         text, links, count = self.text_matches, self.link_matches, len(self._query)
         term_count, link_terms = self.vectors.lengths, self._contexts.lengths
 
@@ -107,7 +103,7 @@ class Context:
         np.maximum.at(strongest, text.rows, text.surprise)
         return (
             self._title_features()
-            | self._usage_features(lists)
+            | self.usage.features()
             | {
                 "text/share of telling words": own / (np.bincount(self._query, own)[self._query] + 1),
                 "text/telling words": saturated(own, 3),
@@ -127,29 +123,12 @@ class Context:
             }
         )
 
-    def _usage_features(self, lists: Array) -> Features:
-        lexicon, occurrences = self._reading.lexicon, self._queries.occurrences
-        contexts = Embedding(lexicon.context_signs, lexicon.context_vectors)
-        each = contexts.of(context_signs(self._reading.batch, *occurrences.values.T))
-        own, of_list = np.zeros((2, len(occurrences), each.shape[1]), np.float32)
-        np.add.at(own, occurrences.rows, each)
-        own /= np.sqrt(np.maximum(occurrences.lengths, 1))[:, None]
-        np.add.at(of_list, lists, own)
-        of_list = of_list[lists]
-        of_list /= np.sqrt(np.bincount(lists)[lists, None])
-        return {
-            f"usage/{name}": 0.5 + 0.5 * np.tanh(np.einsum("ij,ij->i", self.kinds, vectors[self._query]) / 5)
-            for name, vectors in (("of the name", own), ("of its list", of_list))
-        }
-
     def _added_word_features(self) -> Features:
         """A text with "counties" and "Ohio" but no "Iowa" speaks against "Clay County, Iowa"."""
         reading, added, count = self._reading, self.added_words, len(self._query)
         rows, terms = added.rows, added.values
         passages = self._queries.passages[self._query[rows]]
-        seen = np.sum(
-            [it.get(it.total(), passages, terms) for it in (reading.passage_terms, reading.singulars)], 0
-        )
+        seen = reading.uses_of(passages, terms)
         distinct, places = np.unique(terms, return_inverse=True)
         rarity = reading.rarity_of(
             reading.word_counts(distinct, reading.batch.engine.words(distinct))["texts"]

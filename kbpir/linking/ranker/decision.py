@@ -9,7 +9,7 @@ from kbpir.ragged import Array
 
 class Decisions(NamedTuple):
     rows: Array
-    """For each query, its best target's row or, if NIL is likelier, the best of the others."""
+    """For each group, its best target's row or, if NIL is likelier, the best of the others."""
     scores: Array
 
 

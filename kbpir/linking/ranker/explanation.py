@@ -20,6 +20,7 @@ _SHOWN = {
     "link contexts": "link contexts/in document",
     "title words": "title/rare words in document",
     "type fit": "type/neighbours fit",
+    "usage": "usage/kind for the mention",
     "coherence": "coherence/shared links",
     "longer form": "longer form/means it",
 }
@@ -29,21 +30,20 @@ _LEAST_WEIGHT = 0.2
 
 class Explanation:
     def __init__(self, reading: Reading, ranking: Ranking, features: Features, chances: Array) -> None:
-        self._reading, self._ranking, self._features, self._chances = reading, ranking, features, chances
+        self._reading, self._ranking, self._chances = reading, ranking, chances
+        self._features = ranking.rows.by_use(features, _SHOWN.values())
 
-    def candidates(self, query: int, winner: int, limit: int | None, in_detail: bool) -> list[Scored]:
+    def candidates(self, use: int, winner: int, limit: int | None, in_detail: bool) -> list[Scored]:
         """The winning row first, then the others by their chances."""
-        start, stop = self._ranking.rows.offsets[query : query + 2].tolist()
+        start, stop = self._ranking.offsets[use : use + 2].tolist()
         rows = sorted(range(start, stop), key=lambda row: (row != winner, -self._chances[row]))[:limit]
         return [
-            Scored(NIL, float(self._chances[row]))
-            if row == start
-            else self._scored(row, row - query - 1, in_detail)
+            Scored(NIL, float(self._chances[row])) if row == start else self._scored(row, in_detail)
             for row in rows
         ]
 
-    def _scored(self, row: int, candidate: int, in_detail: bool) -> Scored:
-        found = self._ranking.candidates
+    def _scored(self, row: int, in_detail: bool) -> Scored:
+        found, candidate = self._ranking.candidates, int(self._ranking.rows.candidates[row])
         links = float(found.links[candidate])
         routes = ["anchor"] if links else []
         routes += map(route_name, Evidence(int(found.evidence[candidate])) & ~Evidence.FROM_KB)

@@ -10,6 +10,7 @@ import numpy as np
 
 from kbpir.engines.schema import WORD, Category
 from kbpir.linking.batch import Batch
+from kbpir.linking.ranker.usage import Usage
 from kbpir.ragged import Array, find_sorted
 from kbpir.text.tokens import terms_of
 
@@ -29,19 +30,12 @@ class Lexicon:
     cues: Array
     cue_weights: Array
     """A row per cue and a column per Category."""
-    context_signs: Array
-    context_vectors: Array
-    entity_signs: Array
-    entity_vectors: Array
-    """These four are the two Embeddings of `usage`."""
+    usage: Usage
 
     @classmethod
     def empty(cls) -> "Lexicon":
-        nothing = np.zeros(0, np.uint32)
-        cue_weights, vectors = (np.zeros((0, width), np.int8) for width in (len(Category), 1))
-        return cls(
-            "", 0, nothing, np.zeros(0, WORD), nothing, cue_weights, nothing, vectors, nothing, vectors
-        )
+        nothing, cue_weights = np.zeros(0, np.uint32), np.zeros((0, len(Category)), np.int8)
+        return cls("", 0, nothing, np.zeros(0, WORD), nothing, cue_weights, Usage.empty())
 
     def category_evidence(self, cues: Array) -> Array:
         """For rows of cues: each cue's log-likelihood ratio for each category."""

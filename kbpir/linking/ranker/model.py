@@ -14,21 +14,13 @@ import numpy as np
 from kbpir.errors import InputError
 from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.linking.ranker.network import Network
+from kbpir.linking.ranker.usage import Embedding, Usage
 
-MODEL_FORMAT_VERSION = 2
+MODEL_FORMAT_VERSION = 3
 SHIPPED_MODEL = Path(__file__).with_name("model.npz")
 
 _NETWORKS = ("detector", "local", "joint")
-_LEXICON_ARRAYS = (
-    "terms",
-    "words",
-    "cues",
-    "cue_weights",
-    "context_signs",
-    "context_vectors",
-    "entity_signs",
-    "entity_vectors",
-)
+_LEXICON_ARRAYS = ("terms", "words", "cues", "cue_weights")
 
 
 class _Shape(msgspec.Struct):
@@ -66,6 +58,8 @@ class Model:
             },
         )
         arrays: dict[str, Any] = {name: getattr(self.lexicon, name) for name in _LEXICON_ARRAYS}
+        for name, embedding in self.lexicon.usage._asdict().items():
+            arrays[f"{name}_signs"], arrays[f"{name}_vectors"] = embedding.signs, embedding.vectors
         for name, network in networks.items():
             for layer, (weights, biases) in enumerate(zip(network.weights, network.biases, strict=True)):
                 arrays[f"{name}_weights_{layer}"], arrays[f"{name}_biases_{layer}"] = weights, biases
@@ -101,7 +95,11 @@ def _read_model(path: Path, _version: int) -> Model:
                 )
                 for name, shape in header.networks.items()
             }
-            lexicon = Lexicon(header.language, header.word_count, *(arrays[name] for name in _LEXICON_ARRAYS))
+            usage = Usage(
+                *(Embedding(arrays[f"{it}_signs"], arrays[f"{it}_vectors"]) for it in Usage._fields)
+            )
+            counts = {name: arrays[name] for name in _LEXICON_ARRAYS}
+            lexicon = Lexicon(header.language, header.word_count, **counts, usage=usage)
             return Model(lexicon, *(networks[name] for name in _NETWORKS))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, msgspec.DecodeError):
         raise InputError(f"{path}: not a model written by `kbpir train`, or damaged") from None

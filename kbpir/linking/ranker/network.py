@@ -51,10 +51,10 @@ class Network:
         return layers
 
     def combined(self, matrix: Array, outputs: Array) -> Array:
+        """The last columns of the matrix are the supports."""
+        supports = matrix[:, matrix.shape[1] - len(self.supports) :]
         gates = np.maximum(outputs[:, 1:], 0) + np.log1p(np.exp(-np.abs(outputs[:, 1:])))
-        return self.sharpness * (
-            outputs[:, 0] + np.einsum("ij,ij->i", gates, matrix[:, len(self.features) :])
-        )
+        return self.sharpness * (outputs[:, 0] + np.einsum("ij,ij->i", gates, supports))
 
     def matrix_scores(self, matrix: Array) -> Array:
         return self.combined(matrix, self.activations(matrix)[-1])

@@ -96,7 +96,9 @@ class Pool:
 def _pruned(found: Candidates, count: int) -> Candidates:
     """The most promising of each query, by a rule of thumb that only has to keep the right one in."""
     facts = found.facts
-    is_false_demonym = (found.routes == 1 << Route.DEMONYM) & (facts["category"] != Category.PLACE)
+    is_false_demonym = (found.routes == 1 << Route.DEMONYM) & ~np.isin(
+        facts["category"], (Category.PLACE, Category.TEAM)
+    )
     found = found.take(np.flatnonzero(~is_false_demonym))
     facts, links = found.facts, found.links + found.exact_links
     promise = (

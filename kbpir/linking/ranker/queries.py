@@ -1,17 +1,17 @@
-"""The distinct names of each passage. A name means one thing there, and all its occurrences are evidence."""
+"""The distinct names of each passage. All the occurrences of a name there are evidence for each."""
 
 import numpy as np
 
 from kbpir.linking.batch import Mentions
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titled_surnames import without_titles
-from kbpir.ragged import Array, Ragged, ranges, run_starts
+from kbpir.ragged import Array, Ragged, ranges
 from kbpir.text.folding import form_code
 from kbpir.text.names import HONORIFICS
 from kbpir.text.stopwords import is_among
 from kbpir.text.tokens import join_texts, name_keys
 
-_MAX_OCCURRENCES = 8
+MAX_OCCURRENCES = 8
 _MAX_NAME_CHARACTERS = 500
 
 
@@ -54,13 +54,22 @@ class Queries:
             titles + 1 - self.bounds[self.token_queries[titles]]
         )
 
-        order = np.flatnonzero(placed)[np.lexsort((first[placed], queries[placed]))]
-        order = order[run_starts(queries[order] << 32 | first[order])]
-        everywhere = Ragged.grouped(order, queries[order], len(self))
-        self.occurrence_counts = everywhere.lengths
-        occurrences = everywhere.take(np.arange(len(self)), _MAX_OCCURRENCES)
-        self.occurrences = Ragged(np.column_stack([first, stop])[occurrences.values], occurrences.offsets)
-        """For each query, the first token and the stop of its first few occurrences."""
+        _, distinct, numbered = np.unique(
+            (queries << 32 | first)[placed], return_index=True, return_inverse=True
+        )
+        order = np.flatnonzero(placed)[distinct]
+        self.spans = Ragged.grouped(np.column_stack([first, stop])[order], queries[order], len(self))
+        """For each query, the first token and the stop of each occurrence."""
+        self.occurrence_counts = self.spans.lengths
+        self.occurrences = self.spans.take(np.arange(len(self)), MAX_OCCURRENCES)
+
+        _, firsts = np.unique(queries, return_index=True)
+        used = np.concatenate([np.arange(len(self.of_mentions)), firsts[self.asked_count :]])
+        span_numbers = np.full(len(queries), -1)
+        span_numbers[placed] = numbered
+        self.uses, self.use_spans = queries[used], span_numbers[used]
+        """What is decided: each asked mention, then each other query once. Its query, and its span or -1."""
+        self.first_uses = used.searchsorted(firsts)
 
     def __len__(self) -> int:
         return len(self.names)

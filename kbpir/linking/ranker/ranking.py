@@ -2,7 +2,10 @@
 
 Each query has a row for NIL and then one for each candidate. NIL's row sees the best value that any
 candidate has of each feature, so the network can judge whether the best on offer is good enough.
+The second round has these rows for each mention, since a town and its club may share a name in one text.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -22,11 +25,12 @@ from kbpir.linking.ranker.name_features import (
     query_features,
 )
 from kbpir.linking.ranker.name_lists import find_lists
-from kbpir.linking.ranker.network import Features, Network, softmax_by_group
+from kbpir.linking.ranker.network import Features, Network, as_matrix, softmax_by_group
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titles import Titles, TitleStore, without_twins
-from kbpir.ragged import Array, offsets_of
+from kbpir.linking.ranker.usage_fit import UsageFit
+from kbpir.ragged import Array, Ragged, offsets_of
 
 # Evidence from the context, which can only speak for a candidate.
 SUPPORTS = frozenset((
@@ -41,8 +45,8 @@ SUPPORTS = frozenset((
     "text/near the name", "text/share found nearby", "text/share found", "text/share of telling words",
     "text/strongest word", "text/telling words", "title/added words found", "title/added words frequent",
     "title/all added words found", "title/extra words in document", "title/rare words in document",
-    "title/words near the name", "usage/like its list", "usage/like its neighbours", "usage/of its list",
-    "usage/of the name",
+    "title/words near the name", "usage/like its list", "usage/like its neighbours",
+    *(f"usage/{side} for the {it}" for side in ("kind", "pattern") for it in ("name", "passage", "mention")),
 ))  # fmt: skip
 # The network sees one row at a time, so these also come as their distance from the best rival's.
 _COMPARED = (
@@ -54,13 +58,23 @@ class Rows:
     """The layout of a batch's rows, and the features of the first round."""
 
     def __init__(
-        self, queries: Array, query_count: int, coherence: Coherence, coreference: Coreference
+        self, queries: Queries, asking: Array, usage: UsageFit, coherence: Coherence, coreference: Coreference
     ) -> None:
         self._witnesses = coherence, coreference
-        self.offsets = offsets_of(np.bincount(queries, minlength=query_count) + 1)
+        self.offsets = offsets_of(np.bincount(asking, minlength=len(queries)) + 1)
         self.nil_rows = self.offsets[:-1]
-        self.candidate_rows = np.arange(len(queries)) + queries + 1
+        self.candidate_rows = np.arange(len(asking)) + asking + 1
         self.local: Features = {}
+        self.of_uses = Ragged.ranges(self.offsets, queries.uses)
+        """For each of `Queries.uses`, the rows of its query: the layout of the second round."""
+        uses = self.of_uses.rows
+        self.candidates = self.of_uses.values - queries.uses[uses] - 1
+        """For each row of the second round; meaningless for NIL's."""
+        offered = np.flatnonzero(np.diff(uses, prepend=-1) == 0)
+        self._of_mentions: Features = {}
+        for name, values in usage.mention_features(uses[offered], self.candidates[offered]).items():
+            self._of_mentions[name] = np.zeros(len(uses), np.float32)
+            self._of_mentions[name][offered] = values
 
     def lay_out(self, by_query: Features, by_candidate: Features) -> Features:
         sizes = np.diff(self.offsets)
@@ -80,12 +94,9 @@ class Rows:
         is_nil[self.nil_rows] = 1
         return features | {"page/nil": is_nil}
 
-    def chances(self, network: Network, features: Features) -> Array:
-        return softmax_by_group(network.scores(features), self.offsets)
-
     def joint(self, first_round: Network) -> Features:
-        """All the features of the second round."""
-        chances = self.chances(first_round, self.local)
+        """The second round's features for the rows of the queries, which all their mentions share."""
+        chances = softmax_by_group(first_round.scores(self.local), self.offsets)
         found, nil = chances[self.candidate_rows], chances[self.nil_rows]
         by_query: Features = {"first round/chance of nil": nil}
         by_candidate: Features = {}
@@ -97,6 +108,12 @@ class Rows:
         features["first round/log chance"] = np.log1p(1000 * chances)
         return features
 
+    def by_use(self, joint: Features, names: Iterable[str]) -> Features:
+        """These features, and those of single mentions, for the rows of the second round."""
+        return {
+            name: joint[name].take(self.of_uses.values) for name in names if name in joint
+        } | self._of_mentions
+
 
 class Ranking:
     def __init__(self, reading: Reading, queries: Queries) -> None:
@@ -104,8 +121,9 @@ class Ranking:
         self.longer = longer = find_longer_forms(queries)
         store = TitleStore(reading.batch.engine)
         found, totals = find_candidates(reading, queries, longer, store)
-        self.candidates, self.twins = without_twins(found, Titles(store, found))
-        titles = Titles(store, self.candidates)
+        titles = Titles(store, found)
+        self.candidates, self.twins = without_twins(found, titles)
+        titles.narrow_to(self.candidates)
         self.context = Context(reading, queries, self.candidates, titles)
         lists = find_lists(reading, queries)
         by_name, by_context = category_odds(reading, queries, lists)
@@ -115,22 +133,27 @@ class Ranking:
             by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
             by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
         by_candidate = candidate_features(manifest, self.candidates, totals, by_name, by_context)
-        by_candidate |= self.context.features(lists) | titles.features(queries, self.context.vectors)
+        by_candidate |= self.context.features() | titles.features(queries, self.context.vectors)
         citations = Citations(reading.batch.engine, self.candidates)
         by_candidate |= citations.features(queries)
         coherence = Coherence(queries, self.candidates, lists, self.context, citations.pages(), by_candidate)
         coreference = Coreference(queries, self.candidates, longer, by_query)
         of_queries, of_candidates = coherence.offer_features()
-        self.rows = Rows(self.candidates.query, len(queries), coherence, coreference)
+        self.rows = Rows(queries, self.candidates.query, self.context.usage, coherence, coreference)
         self.rows.local = self.rows.lay_out(
             by_query | of_queries | coreference.form_features(), by_candidate | of_candidates
         )
-        self.entities = np.full(self.rows.offsets[-1], NIL)
-        self.entities[self.rows.candidate_rows] = self.candidates.entity
-        self.is_target = np.zeros(len(self.entities), bool)
-        self.is_target[self.rows.candidate_rows] = self.candidates.facts["kind"] == Kind.TARGET
+        entities, is_target = np.full(self.rows.offsets[-1], NIL), np.zeros(self.rows.offsets[-1], bool)
+        entities[self.rows.candidate_rows] = self.candidates.entity
+        is_target[self.rows.candidate_rows] = self.candidates.facts["kind"] == Kind.TARGET
+        rows, self.offsets = self.rows.of_uses.values, self.rows.of_uses.offsets
+        self.entities, self.is_target = entities[rows], is_target[rows]
+        """For each row of the second round."""
 
     def score(self, model: Model) -> tuple[Features, Array]:
-        """The features of each row, and its probability."""
-        features = self.rows.joint(model.local)
-        return features, self.rows.chances(model.joint, features)
+        """The features of `Rows.joint`, and the probability of each row of the second round."""
+        features, network = self.rows.joint(model.local), model.joint
+        # What is a mention's own is only ever a support, so the layers run once for each query.
+        outputs = network.activations(as_matrix(features, network.features))[-1][self.rows.of_uses.values]
+        supports = as_matrix(self.rows.by_use(features, set(network.supports)), network.supports)
+        return features, softmax_by_group(network.combined(supports, outputs), self.offsets)

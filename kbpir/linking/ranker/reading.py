@@ -33,7 +33,7 @@ class Reading:
         own_words = manifest.text_count * manifest.average_length
         # The lexicon tops a small index's counts up to its own size.
         self._lexicon_share = max(1 - own_words / max(self.lexicon.word_count, 1), 0)
-        self._word_count = max(own_words + self._lexicon_share * self.lexicon.word_count, 1)
+        self.word_count = max(own_words + self._lexicon_share * self.lexicon.word_count, 1)
         self.is_capital = self.tokens.shapes == SHAPE_CAPITAL
         self.starts_sentence = self.tokens.gaps >= GAP_SENTENCE
 
@@ -62,7 +62,7 @@ class Reading:
     @cached_property
     def rates(self) -> Array:
         """The chance that a word of running text is this one."""
-        return (self._counts["texts"] + 1) / np.float32(self._word_count)
+        return (self._counts["texts"] + 1) / np.float32(self.word_count)
 
     @cached_property
     def rarity(self) -> Array:
@@ -70,7 +70,7 @@ class Reading:
 
     def rarity_of(self, texts_with_word: Array) -> Array:
         """From 0 for the commonest words to 1 for those under one in ten million."""
-        rates = (texts_with_word + 1) / np.float32(self._word_count)
+        rates = (texts_with_word + 1) / np.float32(self.word_count)
         return np.clip(np.log(rates * 100) / np.log(np.float32(1e-5)), 0, 1)
 
     @cached_property
@@ -85,8 +85,13 @@ class Reading:
         """With a slot for each token."""
         return Bags(self.passages, self.tokens.terms)
 
+    def uses_of(self, passages: Array, terms: Array) -> Array:
+        """How often each passage has each term, or its plural."""
+        plain, plural = (it.get(it.total(), passages, terms) for it in (self.passage_terms, self._singulars))
+        return plain + plural
+
     @cached_property
-    def singulars(self) -> Bags:
+    def _singulars(self) -> Bags:
         """By passage, the terms that its English plurals would have in the singular."""
         tokens = self.tokens
         plurals = np.flatnonzero((tokens.codes[tokens.ends - 1] == ord("s")) & ~self.batch.is_stop)

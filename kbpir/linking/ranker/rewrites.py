@@ -19,9 +19,11 @@ class Route(IntEnum):
     MISSPELLING = 5
     TITLE_SEARCH = 6
     LESS_HONORIFIC = 7
-    LONGER_FORM = 8
-    ACRONYM_IN_TEXT = 9
-    ANALOGY = 10
+    INFLECTED = 8
+    """With another ending, as "geography" for "geographical"."""
+    LONGER_FORM = 9
+    ACRONYM_IN_TEXT = 10
+    ANALOGY = 11
     """Titled as other names' candidates are, such as "Bay County, Florida" beside "Gulf County, Florida"."""
 
 
@@ -42,7 +44,7 @@ _DEMONYM = re.compile(r"(.{3,}?)(ian|an|ese|i)s?")
 _SPELLING_PAIRS = (
     ("&", " and "), ("saint ", "st "), ("mount ", "mt "), ("isation", "ization"), ("centre", "center"),
     ("theatre", "theater"), ("labour", "labor"), ("harbour", "harbor"), ("defence", "defense"),
-    ("united states ", "us "), ("united kingdom ", "uk "), ("united nations ", "un "),
+    ("united states ", "us "), ("united kingdom ", "uk "), ("united nations ", "un "), ("-on-", " upon "),
 )  # fmt: skip
 _RESPELLINGS = {one: other for pair in _SPELLING_PAIRS for one, other in (pair, pair[::-1])}
 _RESPELLINGS |= {"st. ": "saint ", "mt. ": "mount ", "u.s. ": "united states ", "u.n. ": "united nations "}
@@ -51,6 +53,9 @@ _ABBREVIATIONS = {
     "America": "United States", "Britain": "United Kingdom", "EU": "European Union", "UK": "United Kingdom",
     "UN": "United Nations", "US": "United States", "USA": "United States",
 }  # fmt: skip
+# Those of a noun's plain form in most languages of the Latin alphabet.
+_ENDINGS = ("", "a", "e", "i", "o", "y", "ia", "ie")
+_LONGEST_ENDING, _SHORTEST_STEM = 4, 5
 _MOST_PERSONAL_NAMES = 5
 _POSSESSIVE = re.compile(r" ?['’]s?$")
 
@@ -63,7 +68,17 @@ def respellings(lower_case: str) -> list[str]:
 
 
 def singular(plural: str) -> str:
-    return plural[:-3] + "y" if plural.endswith("ies") else plural[:-1]
+    if plural.endswith("ies"):
+        return plural[:-3] + "y"
+    return plural[:-2] if plural.endswith(("shes", "ches", "sses")) else plural[:-1]
+
+
+def inflections(name: str) -> set[str]:
+    """Only for a common word: "Marino" is not "Marina"."""
+    if not (name.islower() and name.isalpha()):
+        return set()
+    stems = (name[:-cut] for cut in range(1, min(_LONGEST_ENDING, len(name) - _SHORTEST_STEM) + 1))
+    return {stem + ending for stem in stems for ending in _ENDINGS} - {name}
 
 
 def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str, Route]]:
@@ -73,7 +88,10 @@ def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str,
             if other and other != name:
                 yield other, Route.REWORDED
         if 2 < len(parts := name.split()) <= _MOST_PERSONAL_NAMES:
-            yield from ((f"{given} {parts[-1]}", Route.OUTER_NAMES) for given in parts[:-2])
+            yield from (
+                (f"{given} {parts[-1]}", Route.OUTER_NAMES) for given in parts[:-2] if given[0].isalpha()
+            )
+        yield from ((other, Route.INFLECTED) for other in inflections(name))
     if not is_english:
         return
     lower = name.lower()

@@ -12,16 +12,25 @@ from kbpir.linking.ranker.network import Features
 from kbpir.linking.ranker.pool import Candidates
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
+from kbpir.linking.ranker.rewrites import Route
 from kbpir.ragged import Array, Ragged, offsets_of
+from kbpir.text.names import PARTICLES, personal_parts, unqualified
 from kbpir.text.stopwords import is_among, is_stop
-from kbpir.text.tokens import join_texts, terms_of
+from kbpir.text.tokens import SHAPE_LOWER, join_texts, terms_of
 
 _ARTICLE = frozenset(("the",))
 _SMALL_WORDS = frozenset(("the", "at", "on", "upon", "de", "al"))
 _OPENING_TERMS = 12
-_PATTERNS_PER_PASSAGE = 6
+_PATTERNS_PER_PASSAGE = 8
 _LEAST_PATTERN_WEIGHT = 0.99
 _SHORTEST_TWIN, _LONGEST_ACRONYM = 5, 4
+
+
+def without_terms(titles: Ragged, owners: Array, names: Bags) -> Ragged:
+    """Each title less the terms of its owner's name."""
+    is_added = np.ones(len(titles.values), bool)
+    is_added[names.matches(owners[titles.rows], titles.values)[0]] = False
+    return titles.where(is_added)
 
 
 class TitleStore:
@@ -41,24 +50,35 @@ class TitleStore:
 
 class Titles:
     def __init__(self, store: TitleStore, found: Candidates) -> None:
-        self._found = found
-        self.entities, self.places = np.unique(found.entity, return_inverse=True)
+        self.entities = np.unique(found.entity)
         self.distinct = store.get(self.entities.tolist())
-        tokens, _, bounds = join_texts([title.replace("isation", "ization") for title in self.distinct])
-        is_content = ~is_stop(tokens.terms, store.engine.manifest.language)
-        self.distinct_terms = Ragged(tokens.terms, bounds).where(is_content)
+        spellings = [title.replace("isation", "ization") for title in self.distinct]
+        self._tokens, _, self._bounds = join_texts(spellings)
+        is_content = ~is_stop(self._tokens.terms, store.engine.manifest.language)
+        self.distinct_terms = Ragged(self._tokens.terms, self._bounds).where(is_content)
+        self.narrow_to(found)
+
+    def narrow_to(self, found: Candidates) -> None:
+        """From now on, "each candidate" is each of these, which are among the first ones."""
+        self._found, self.places = found, self.entities.searchsorted(found.entity)
         self.terms = self.distinct_terms.take(self.places)
-        has_article = np.append(is_among(tokens.terms, _ARTICLE), False)[bounds[:-1]] & (np.diff(bounds) > 1)
-        self.keys = tokens.span_keys(bounds[:-1] + has_article, bounds[1:])[self.places]
+
+    def keys(self) -> Array:
         """For each candidate, less a leading "The"."""
-        is_small = is_among(tokens.terms, _SMALL_WORDS)
+        starts, stops = self._bounds[:-1], self._bounds[1:]
+        has_article = np.append(is_among(self._tokens.terms, _ARTICLE), False)[starts] & (stops - starts > 1)
+        return self._tokens.span_keys(starts + has_article, stops)[self.places]
+
+    def wordings(self) -> Array:
+        """For each candidate, a code for its title's words in their order, less small ones inside."""
+        terms, bounds = self._tokens.terms, self._bounds
+        is_small = is_among(terms, _SMALL_WORDS)
         # "At Peace" is not "Peace".
         is_small[bounds[:-1][np.diff(bounds) > 0]] = False
-        kept = Ragged(tokens.terms, bounds).where(~is_small)
+        kept = Ragged(terms, bounds).where(~is_small)
         places = np.arange(len(kept.values)) - kept.offsets[kept.rows]
         codes = np.bincount(kept.rows, kept.values * (2.0 * places + 1), len(kept)).astype(np.int64)
-        self.wordings = codes.astype(np.uint32)[self.places]
-        """For each candidate, a code for its title's words in their order, less small ones inside."""
+        return codes.astype(np.uint32)[self.places]
 
     def features(self, queries: Queries, vectors: Ragged) -> Features:
         """A dump that lacks redirects shows "Pachomius" as an absent page beside "Pachomius the Great".
@@ -76,29 +96,40 @@ class Titles:
         shared, _ = Bags(openings.rows, openings.values).matches(article[words.rows], words.values)
         same = np.bincount(words.rows[shared], minlength=len(absent)) == np.maximum(words.lengths, 1)
         shares = found.links / np.maximum(np.bincount(found.query, found.links)[found.query], 1)
-        return {
-            "title/absent and the name": is_absent & (self.keys == queries.keys[found.query]),
+        return self._name_places(queries) | {
+            "title/absent and the name": is_absent & (self.keys() == queries.keys[found.query]),
             "title/absent, perhaps a redirect": np.bincount(absent[same], minlength=count) > 0,
             "title/share of links by redirect": np.bincount(article[same], shares[absent[same]], count),
         }
 
+    def _name_places(self, queries: Queries) -> Features:
+        """ "Newcastle" is short for "Newcastle upon Tyne" more often than for "Port Newcastle"."""
+        starts, stops, query = self._bounds[self.places], self._bounds[self.places + 1], self._found.query
+        sizes = np.minimum(queries.lengths[query], stops - starts)
+        opens, closes = (
+            (self._tokens.span_keys(first, first + sizes) == queries.keys[query]) & (sizes < stops - starts)
+            for first in (starts, stops - sizes)
+        )
+        is_lower = np.append(self._tokens.shapes == SHAPE_LOWER, False)
+        return {
+            "title/opens with the name": opens,
+            "title/closes with the name": closes,
+            "title/the name and a small word": opens & is_lower[starts + sizes] & ~is_lower[stops - 1],
+        }
+
     def added_words(self, queries: Queries) -> Ragged:
         """For each candidate, the terms that its title adds to the name: its pattern."""
-        name_terms, is_added = (
-            Bags(queries.token_queries, queries.tokens.terms),
-            np.ones(len(self.terms.values), bool),
-        )
-        is_added[name_terms.matches(self._found.query[self.terms.rows], self.terms.values)[0]] = False
-        return self.terms.where(is_added)
+        return without_terms(self.terms, self._found.query, Bags(queries.token_queries, queries.tokens.terms))
 
     def analogies(self, reading: Reading, queries: Queries) -> tuple[Array, list[str]]:
         """Queries, and the titles that they would have in the patterns of their passage.
 
         A pattern counts by how many names have such a candidate, and more if the passage has its words.
         """
-        query, rows = self._found.query, self.terms.rows
-        seen, _ = reading.passage_terms.matches(queries.passages[query][rows], self.terms.values)
-        missing = self.terms.lengths - np.bincount(rows[seen], minlength=len(query))
+        query, added = self._found.query, self.added_words(queries)
+        unseen = reading.uses_of(queries.passages[query][added.rows], added.values) == 0
+        missing = np.bincount(added.rows, unseen, len(query))
+        extends = (added.lengths > 0) & (added.lengths < self.terms.lengths)
         weights: dict[int, dict[tuple[str, str], float]] = defaultdict(lambda: defaultdict(float))
         passages = queries.passages.tolist()
         names = [
@@ -106,7 +137,7 @@ class Titles:
             for name in queries.names
         ]
         for asking, place, weight in zip(
-            query.tolist(), self.places.tolist(), (1 / (1 + 2 * missing)).tolist(), strict=True
+            *(column[extends].tolist() for column in (query, self.places, 1 / (1 + 2 * missing))), strict=True
         ):
             before, name, after = self.distinct[place].partition(names[asking])
             if (
@@ -133,6 +164,17 @@ class Titles:
         return np.array([asking for asking, _ in titled], np.int64), [title for _, title in titled]
 
 
+def without_strangers(found: Candidates, titles: TitleStore, queries: Queries) -> Candidates:
+    """ "Ann B. Lee" may be "Ann Lee" or "Ann Beth Lee", but not "Ann C. Lee"."""
+    doubtful, kept = np.flatnonzero(found.routes >> Route.OUTER_NAMES & 1), np.ones(len(found.query), bool)
+    doubtful = doubtful[found.routes[doubtful] & 1 << Route.NAME == 0]
+    for row, title in zip(doubtful.tolist(), titles.get(found.entity[doubtful].tolist()), strict=True):
+        said, full = queries.names[found.query[row]].lower().split(), personal_parts(unqualified(title))
+        if len(full) == len(said) == 3 and full[0].lower() == said[0]:
+            kept[row] = full[1].lower()[0] == said[1][0] or full[1] in PARTICLES
+    return found if kept.all() else found.take(np.flatnonzero(kept))
+
+
 def without_twins(found: Candidates, titles: Titles) -> tuple[Candidates, dict[int, int]]:
     """An absent "Cancun" beside the article "Cancún" is a redirect that the dump lacks, and is merged.
 
@@ -140,7 +182,7 @@ def without_twins(found: Candidates, titles: Titles) -> tuple[Candidates, dict[i
     """
     kinds = found.facts["kind"]
     numbered = (np.arange(len(kinds)) + 1) * (kinds <= Kind.OUTSIDE)
-    alike = (Bags(found.query, codes) for codes in (terms_of(titles.keys), titles.wordings))
+    alike = (Bags(found.query, codes) for codes in (terms_of(titles.keys()), titles.wordings()))
     articles = np.maximum(*(same.highest(numbered)[same.slots] for same in alike)) - 1
     # "SAT" and "Sat" are different things.
     is_word = np.array(
