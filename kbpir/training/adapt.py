@@ -120,6 +120,8 @@ def _tuned(start: Network, parts: Sequence[Choices]) -> tuple[Network, float, fl
     """Trains for as long as helps the held-out parts, which may be not at all; then does so on all parts."""
     held_out = Choices.joined(parts[::_HELD_OUT_EVERY])
     rest = Choices.joined([part for number, part in enumerate(parts) if number % _HELD_OUT_EVERY])
+    if not len(held_out.weights) or not len(rest.weights):
+        raise InputError("too few documents have a name that matches anything in the index; label more")
 
     def trained(choices: Choices, steps: int) -> Network:
         return fit(start, [(choices, 1)], Schedule(steps, rate=5e-4, pull=2, stay_near=True))

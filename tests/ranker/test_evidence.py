@@ -147,6 +147,15 @@ def test_usage_tells_namesakes_apart(norbeck, text, context, expected):
     assert max(kind, key=lambda title: kind[title] + pattern[title]) == expected
 
 
+def test_a_name_with_a_nil_mention_is_stood_for_by_it_in_any_order(example):
+    spans = [kbpir.Mention("Avon", start, start + 4) for start in (0, 6, 12)]
+    for mentions in (spans, spans[::-1]):
+        reading = Reading(Batch(example.engine, ["Avon, Avon, Avon"]), load_model().lexicon)
+        is_nil = np.array([mention.start > 0 for mention in mentions])
+        (use,) = Queries(reading, [mentions], [[]]).preferred_uses(is_nil)
+        assert mentions[use].start == 6
+
+
 def test_each_mention_of_a_name_is_weighed_by_its_own_words(norbeck):
     text = "He was born in Norbeck in 1950. He signed for Norbeck on loan."
     spans = [{"start": start, "end": start + 7} for start in (text.index("Norbeck"), text.rindex("Norbeck"))]

@@ -92,9 +92,28 @@ def test_a_common_word_is_found_under_another_ending_but_a_name_is_not(tmp_path)
     assert found == [{"Geography": ("inflected",)}, {}]
 
 
-def test_another_middle_initial_is_another_person(tmp_path):
-    (found,) = candidates_in(tmp_path, ["Ann Lee", "Ann Beth Lee", "Ann C. Lee"], ["Ann B. Lee"])
-    assert set(found) == {"Ann Lee", "Ann Beth Lee"}
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Ann B. Lee", {"Ann Lee", "Ann Beth Lee"}),
+        ("Dr Ann B. Lee", {"Ann Lee", "Ann Beth Lee"}),
+        ('Ann "Nan" Lee', {"Ann Lee", "Ann C. Lee"}),
+    ],
+)
+def test_another_middle_initial_is_another_person(tmp_path, name, expected):
+    (found,) = candidates_in(tmp_path, ["Ann Lee", "Ann Beth Lee", "Ann C. Lee"], [name])
+    assert set(found) == expected
+
+
+def test_a_surname_does_not_inherit_a_stranger_with_another_initial(tmp_path):
+    candidates_in(tmp_path, ["Ann C. Quillon"], [])
+    linked = kbpir.Linker.open(tmp_path / "index").link("Ann B. Quillon spoke today. Later Quillon left.")
+    assert [(link.name, link.entity) for link in linked] == [("Ann B. Quillon", None), ("Quillon", None)]
+
+
+def test_plurals_find_their_singular(tmp_path):
+    found = candidates_in(tmp_path, ["Apache", "Parish"], ["Apaches", "Parishes"])
+    assert [list(candidates) for candidates in found] == [["Apache"], ["Parish"]]
 
 
 def test_namesakes_that_nothing_tells_apart_are_equally_likely(tmp_path):

@@ -62,6 +62,14 @@ def test_a_fitted_network_takes_features_as_they_are():
     assert fitting.loss(unchanged, choices) == pytest.approx(fitting.loss(network, choices), abs=1e-3)
 
 
+def test_repeated_rows_score_as_if_they_were_written_out():
+    choices, rows = yes_or_no(4), np.array([0, 0, 3, 1, 3])
+    network = fitting.averaged([fitting.new_network(choices, "ab", (5,), "cd", seed) for seed in range(2)])
+    shared, own = dict(zip("abc", choices.matrix.T, strict=False)), {"d": np.arange(5.0)}
+    written_out = {name: column[rows] for name, column in shared.items()} | own
+    assert network.repeated_scores(shared, rows, own) == pytest.approx(network.scores(written_out), abs=1e-4)
+
+
 def test_an_average_of_networks_is_one_network():
     choices = yes_or_no(6)
     members = [fitting.new_network(choices, "ab", (5, 3), "cd", seed) for seed in range(3)]
@@ -198,6 +206,16 @@ def test_too_little_to_train_on(example, tmp_path):
     with pytest.raises(kbpir.KbpirError, match="'Q1', are not ids of this index"):
         kbpir.train_model(model, foreign, index)
     assert list(tmp_path.iterdir()) == [foreign]
+
+
+@pytest.mark.parametrize("known", [None, 0, 4])
+def test_labels_with_next_to_no_candidates_are_refused(example, tmp_path, known):
+    names = ["Mara Quill" if number == known else f"Zqx{number}" for number in range(5)]
+    rows = [{"text": name, "mentions": [{"start": 0, "end": len(name), "entity": None}]} for name in names]
+    with pytest.raises(kbpir.KbpirError, match="too few documents"):
+        kbpir.train_model(
+            tmp_path / "model.npz", write_jsonl(tmp_path / "labels.jsonl", rows), example.store.location
+        )
 
 
 def test_a_model_is_data_with_a_version(example, tmp_path):

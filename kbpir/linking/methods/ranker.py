@@ -30,9 +30,10 @@ def make(engine: Engine, options: LinkOptions) -> Method:
         features, chances = ranking.score(model)
         rows, scores = decide(chances, ranking.is_target, ranking.offsets)
         is_nil, asked = ~ranking.is_target[rows], queries.of_mentions
-        fullest = fullest_queries(ranking.longer, is_nil[queries.first_uses], ranking.by_query)[asked]
+        nil_uses = queries.preferred_uses(is_nil)
+        fullest = fullest_queries(ranking.longer, is_nil[nil_uses], ranking.by_query)[asked]
         follows = is_nil[: len(asked)] & (fullest != asked)
-        winners = ranking.entities[np.where(follows, rows[queries.first_uses[fullest]], rows[: len(asked)])]
+        winners = ranking.entities[np.where(follows, rows[nil_uses[fullest]], rows[: len(asked)])]
         answers = [
             Answer(entity, score, fullest_name=queries.names[query])
             for entity, score, query in zip(winners.tolist(), scores.tolist(), fullest.tolist(), strict=False)

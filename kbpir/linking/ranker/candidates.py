@@ -79,7 +79,7 @@ def find_candidates(
     pool.add_entities(*_title_hits(reading, queries, is_obscure, texts_with_word), Route.TITLE_SEARCH)
 
     # These routes build on what the others found for the document's other names.
-    so_far = pool.best(engine, queries)
+    so_far = without_strangers(pool.best(engine, queries), titles, queries)
     inherited = Ragged.grouped(so_far.entity, so_far.query, count).take(
         longer.long, _CANDIDATES_BY_LONGER_FORM
     )

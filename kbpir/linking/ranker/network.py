@@ -8,7 +8,7 @@ import numpy as np
 from kbpir.ragged import Array
 
 Features = dict[str, Array]
-"""Columns by name. A name is "group/feature", and a column is about 0 to 1 on an index of any size."""
+"""Columns by name. A name is "group/feature", and a column keeps to a few units on an index of any size."""
 
 
 def as_matrix(features: Mapping[str, Array], names: Sequence[str]) -> Array:
@@ -51,16 +51,29 @@ class Network:
         return layers
 
     def combined(self, matrix: Array, outputs: Array) -> Array:
-        """The last columns of the matrix are the supports."""
-        supports = matrix[:, matrix.shape[1] - len(self.supports) :]
-        gates = np.maximum(outputs[:, 1:], 0) + np.log1p(np.exp(-np.abs(outputs[:, 1:])))
-        return self.sharpness * (outputs[:, 0] + np.einsum("ij,ij->i", gates, supports))
+        supports = matrix[:, len(self.features) :]
+        return self.sharpness * (outputs[:, 0] + np.einsum("ij,ij->i", _gates(outputs[:, 1:]), supports))
 
     def matrix_scores(self, matrix: Array) -> Array:
         return self.combined(matrix, self.activations(matrix)[-1])
 
     def scores(self, features: Mapping[str, Array]) -> Array:
         return self.matrix_scores(as_matrix(features, self.inputs))
+
+    def repeated_scores(self, features: Features, rows: Array, own_supports: Features) -> Array:
+        """The scores of these rows, whose repeats differ only in some supports. The layers run once a row."""
+        nothing = np.zeros(len(features[self.features[0]]), np.float32)
+        matrix = as_matrix(features | dict.fromkeys(own_supports, nothing), self.inputs)
+        outputs = self.activations(matrix)[-1]
+        scores = self.combined(matrix, outputs)[rows]
+        for column, name in enumerate(self.supports, 1):
+            if name in own_supports:
+                scores += self.sharpness * _gates(outputs[:, column])[rows] * own_supports[name]
+        return scores
+
+
+def _gates(outputs: Array) -> Array:
+    return np.maximum(outputs, 0) + np.log1p(np.exp(-np.abs(outputs)))
 
 
 def softmax_by_group(scores: Array, offsets: Array) -> Array:

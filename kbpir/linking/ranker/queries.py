@@ -5,7 +5,7 @@ import numpy as np
 from kbpir.linking.batch import Mentions
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titled_surnames import without_titles
-from kbpir.ragged import Array, Ragged, ranges
+from kbpir.ragged import Array, Ragged, ranges, run_starts
 from kbpir.text.folding import form_code
 from kbpir.text.names import HONORIFICS
 from kbpir.text.stopwords import is_among
@@ -69,7 +69,11 @@ class Queries:
         span_numbers[placed] = numbered
         self.uses, self.use_spans = queries[used], span_numbers[used]
         """What is decided: each asked mention, then each other query once. Its query, and its span or -1."""
-        self.first_uses = used.searchsorted(firsts)
+
+    def preferred_uses(self, is_preferred: Array) -> Array:
+        """For each query, one use: the first in its text, of the preferred ones if it has any."""
+        order = np.lexsort((self.use_spans, ~is_preferred, self.uses))
+        return order[run_starts(self.uses[order])]
 
     def __len__(self) -> int:
         return len(self.names)

@@ -25,14 +25,14 @@ from kbpir.linking.ranker.name_features import (
     query_features,
 )
 from kbpir.linking.ranker.name_lists import find_lists
-from kbpir.linking.ranker.network import Features, Network, as_matrix, softmax_by_group
+from kbpir.linking.ranker.network import Features, Network, softmax_by_group
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titles import Titles, TitleStore, without_twins
 from kbpir.linking.ranker.usage_fit import UsageFit
 from kbpir.ragged import Array, Ragged, offsets_of
 
-# Evidence from the context, which can only speak for a candidate.
+# Evidence from the context, more of which can only speak for a candidate.
 SUPPORTS = frozenset((
     "coherence/links shared with neighbours", "coherence/mean shared links",
     "coherence/meant by another name", "coherence/shared links", "coherence/shared words",
@@ -71,10 +71,10 @@ class Rows:
         self.candidates = self.of_uses.values - queries.uses[uses] - 1
         """For each row of the second round; meaningless for NIL's."""
         offered = np.flatnonzero(np.diff(uses, prepend=-1) == 0)
-        self._of_mentions: Features = {}
+        self.of_mentions: Features = {}
         for name, values in usage.mention_features(uses[offered], self.candidates[offered]).items():
-            self._of_mentions[name] = np.zeros(len(uses), np.float32)
-            self._of_mentions[name][offered] = values
+            self.of_mentions[name] = np.zeros(len(uses), np.float32)
+            self.of_mentions[name][offered] = values
 
     def lay_out(self, by_query: Features, by_candidate: Features) -> Features:
         sizes = np.diff(self.offsets)
@@ -112,7 +112,7 @@ class Rows:
         """These features, and those of single mentions, for the rows of the second round."""
         return {
             name: joint[name].take(self.of_uses.values) for name in names if name in joint
-        } | self._of_mentions
+        } | self.of_mentions
 
 
 class Ranking:
@@ -152,8 +152,6 @@ class Ranking:
 
     def score(self, model: Model) -> tuple[Features, Array]:
         """The features of `Rows.joint`, and the probability of each row of the second round."""
-        features, network = self.rows.joint(model.local), model.joint
-        # What is a mention's own is only ever a support, so the layers run once for each query.
-        outputs = network.activations(as_matrix(features, network.features))[-1][self.rows.of_uses.values]
-        supports = as_matrix(self.rows.by_use(features, set(network.supports)), network.supports)
-        return features, softmax_by_group(network.combined(supports, outputs), self.offsets)
+        features = self.rows.joint(model.local)
+        scores = model.joint.repeated_scores(features, self.rows.of_uses.values, self.rows.of_mentions)
+        return features, softmax_by_group(scores, self.offsets)

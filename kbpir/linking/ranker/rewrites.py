@@ -70,7 +70,7 @@ def respellings(lower_case: str) -> list[str]:
 def singular(plural: str) -> str:
     if plural.endswith("ies"):
         return plural[:-3] + "y"
-    return plural[:-2] if plural.endswith(("shes", "ches", "sses")) else plural[:-1]
+    return plural[:-2] if plural.endswith(("shes", "sses")) else plural[:-1]
 
 
 def inflections(name: str) -> set[str]:

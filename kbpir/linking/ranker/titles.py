@@ -169,9 +169,11 @@ def without_strangers(found: Candidates, titles: TitleStore, queries: Queries) -
     doubtful, kept = np.flatnonzero(found.routes >> Route.OUTER_NAMES & 1), np.ones(len(found.query), bool)
     doubtful = doubtful[found.routes[doubtful] & 1 << Route.NAME == 0]
     for row, title in zip(doubtful.tolist(), titles.get(found.entity[doubtful].tolist()), strict=True):
-        said, full = queries.names[found.query[row]].lower().split(), personal_parts(unqualified(title))
-        if len(full) == len(said) == 3 and full[0].lower() == said[0]:
-            kept[row] = full[1].lower()[0] == said[1][0] or full[1] in PARTICLES
+        said = queries.names[found.query[row]].lower().replace(".", "").split()
+        full = [part.lower().rstrip(".") for part in personal_parts(unqualified(title))]
+        if len(full) > 2 and full[0] in said[:-2] and full[1] not in PARTICLES:
+            initial, middle = sorted((said[said.index(full[0]) + 1], full[1]), key=len)
+            kept[row] = len(initial) != 1 or not middle.isalpha() or middle[0] == initial
     return found if kept.all() else found.take(np.flatnonzero(kept))
 
 
