@@ -26,8 +26,8 @@ FITTED_CORPORA = ("gum", "wned-wiki")
 
 LOCAL_LAYERS, JOINT_LAYERS = (64, 32), (128, 40)
 
-_LESSONS = 3200
-_MEMBERS, _STEPS = 2, 16_000
+_LESSONS = 4000
+_MEMBERS, _STEPS = 2, 22_000
 
 
 @dataclass
@@ -54,7 +54,7 @@ def link_examples(material: Material, model: Model) -> tuple[Network, Choices]:
 
     examples, split = partial(lesson_examples, material, model), _LESSONS // 4
     first_round = in_parallel(lambda number: examples(number).first_round(), range(split))
-    local = fitted(Choices.joined(first_round), LOCAL_LAYERS, 9000)
+    local = fitted(Choices.joined(first_round), LOCAL_LAYERS, 12_000)
     second_round = in_parallel(lambda number: examples(number).second_round(local), range(split, _LESSONS))
     return local, Choices.joined(second_round)
 
@@ -69,7 +69,7 @@ def pretrain_detector(material: Material) -> tuple[Choices, Network]:
     def examples(number: int) -> Choices:
         return span_examples(*material.lesson(_LESSONS + number, loose=False), is_complete=False)
 
-    spans = Choices.joined(in_parallel(examples, range(_LESSONS // 6)))
+    spans = Choices.joined(in_parallel(examples, range(_LESSONS // 7)))
     return spans, fit(
         new_network(spans, spans.features, (96, 48)), [(spans, 1)], Schedule(10_000, groups_per_step=512)
     )

@@ -43,7 +43,7 @@ FOLDS = 3
 _SMALL_KBS, _CLASS_LISTS_PER_LESSON = 81, 80
 _STYLES: tuple[Style, ...] = ("described", "brief", "facts", "names", "facts")
 _REGISTER_STYLES: tuple[Style, ...] = ("titles", "facts", "brief", "names", "titles", "names", "facts")
-_SMALL_WIKI_PAGES = (60, 200, 500, 1500)
+_SMALL_WIKI_PAGES, _MOST_REPEATS = (60, 200, 500, 1500), 5
 
 
 def random_scenario(seed: int) -> Scenario:
@@ -92,7 +92,7 @@ class Material:
                 register_members(self.wiki, seed, notable=seed > 3),
                 style,
                 work / f"register-{seed}",
-                self._aliases if seed % 2 == 0 else None,
+                self._aliases if seed % 2 == 0 or seed > 5 else None,
             )
             for seed, style in enumerate(_REGISTER_STYLES, 1)
         ]
@@ -106,14 +106,18 @@ class Material:
 
     @cached_property
     def _aliases(self) -> dict[str, list[str]]:
-        """For two articles in three, the commonest other name that pages link them by."""
+        """For two articles in three, the commonest other name that pages link them by.
+
+        It must nearly always mean that article, as the aliases that people list do.
+        """
         named = Counter(
             (entity, mention.name)
             for page in self.pages
             for mention, entity in zip(page.prose.mentions, page.prose.entities, strict=True)
             if mention.name[:1].isupper() and entity % 3
         )
-        pairs = [pair for pair, _ in reversed(named.most_common())]
+        uses = Counter(mention.name for page in self.pages for mention in page.prose.mentions)
+        pairs = [pair for pair, count in reversed(named.most_common()) if count >= 0.9 * uses[pair[1]]]
         titles = [label.id for label in self.wiki.labels(np.array([entity for entity, _ in pairs], np.int64))]
         return {
             title: [name]
@@ -147,7 +151,8 @@ class Material:
                 self._folds[fold], cum_weights=self._draw_weights[fold], k=PAGES_PER_LESSON
             )
             pages = list({page.entity: page for page in drawn}.values())
-            return link_lesson(self.wiki, pages, random_scenario(number), loose)
+            lesson = link_lesson(self.wiki, pages, random_scenario(number), loose)
+            return lesson._replace(unsure=possible_redirects(self.wiki, lesson.texts))
         if turn < 8:
             kb, its_pages = self.whole_kb, self._folds[fold]
         elif turn < 13:
@@ -155,8 +160,8 @@ class Material:
         elif turn < 15:
             kb, its_pages = random.choice(self.small_kbs[fold::FOLDS])
         else:
-            kb, members = random.choice(self.small_wikis)
-            its_pages = [page for page in self._folds[fold] if page.entity not in members]
+            kb, by_fold = random.choice(self.small_wikis)
+            its_pages = by_fold[fold]
         is_broad = kb is self.whole_kb or kb in self.registers[3:]
         scenario = Scenario(number, masked=random.choice([0, 0.3, 0.6]) if is_broad else 0)
         return kb_lesson(self.wiki, kb, random.choices(its_pages, k=PAGES_PER_LESSON), scenario, loose)
@@ -168,12 +173,23 @@ class Material:
             np.sum(usual.values["entity"] != np.array(page.prose.entities)[usual.rows]) / (len(usual) + 5)
         )
 
-    def _small_wiki(self, size: int) -> tuple[Engine, set[int]]:
-        """Of long pages and much-linked ones, as a young wiki is; and which they are."""
+    def _small_wiki(self, size: int) -> tuple[Engine, list[list[LinkingPage]]]:
+        """Of long pages and much-linked ones, as a young wiki is.
+
+        With it come the other pages of each fold, repeated by how much they have to do with its subjects.
+        """
         likeliest = sorted(self.pages, key=lambda page: page.entity / (len(page.prose.text) + 1))
         members = {page.entity: page for page in Random(size).sample(likeliest[: 2 * size + 1000], size)}
         wiki = small_wiki(self.wiki, list(members.values()), "en", self.work / f"wiki-{size}")
-        return wiki, set(members)
+        return wiki, [
+            [
+                page
+                for page in pages
+                if page.entity not in members
+                for _ in range(1 + min(len(members.keys() & page.prose.entities), _MOST_REPEATS) * 2)
+            ]
+            for pages in self._folds
+        ]
 
     def _small_kb(self, number: int) -> tuple[Engine, list[LinkingPage]]:
         """A user's small KB is about the same things as their documents, and has names like theirs."""

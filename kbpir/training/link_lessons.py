@@ -34,7 +34,7 @@ class Lesson(NamedTuple):
     engine: Engine
     texts: list[Labelled]
     unsure: frozenset[str] = frozenset()
-    """Names, in lower case, whose label may be wrong: see `possible_redirects`."""
+    """Names, in lower case, whose label may be wrong: see `possible_redirects`. If none, all hold."""
 
 
 def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario, loose: bool) -> Lesson:
@@ -43,7 +43,6 @@ def link_lesson(engine: Engine, pages: Sequence[LinkingPage], scenario: Scenario
     return Lesson(
         held_out,
         [text.keeping([*~held_out.is_forgotten(np.array(text.entities, np.int64))]) for text in texts],
-        possible_redirects(engine, texts),
     )
 
 

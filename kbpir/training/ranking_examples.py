@@ -67,14 +67,14 @@ def ranking_examples(lesson: Lesson, model: Model) -> RankingExamples:
     meant, offered = ((labels & 0xFFFFFFFF) + NIL)[chosen.rows], ranking.entities[chosen.values]
     # A plain NIL is answered by any row that is no target. An entity that was not found is NIL's to claim.
     right = np.where(meant == NIL, ~ranking.is_target[chosen.values], meant == offered)
-    # A link to an absent page may be to a redirect that the dump lacks, so it is no sure answer.
+    # In a dump that lacks redirects, a link to an absent page is no sure answer.
     rows = ranking.rows.of_uses.values[chosen.values]
     local = {
         name: ranking.rows.local[name][rows]
         for name in (*_REDIRECT_SIGNS, *_SAME_NAME_SIGNS, *_NEAR_NAME_SIGNS)
     }
     is_unsure = np.array([name.lower() in lesson.unsure for name in queries.names], bool)[labels >> 32]
-    is_gold = (meant == offered) & (meant != NIL)
+    is_gold = (meant == offered) & (meant != NIL) & bool(lesson.unsure)
     may_redirect = np.bincount(chosen.rows, is_gold * local["title/absent, perhaps a redirect"]) > 0
     is_heir = (local["title/share of links by redirect"] > 0) & may_redirect[chosen.rows]
     is_same, is_near = (

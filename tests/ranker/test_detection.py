@@ -31,6 +31,7 @@ def links(linker, text):
         ("Harvest said on Monday that grocery sales rose.", {"Harvest": "C2"}),
         ("Harvest, the Norwich grocer, cut jobs.", {"Harvest": "C2"}),
         ("Harvest, the farmer admitted, was poor.", {}),
+        ("Harvest's arrival cheered the farmers.", {}),
         ("Shop workers at Harvest will strike in Norwich.", {"Harvest": "C2"}),
         ("Fenwick Bearings cut jobs. Fenwick employs 300.", {"Fenwick Bearings": "C1", "Fenwick": "C1"}),
         ("The grocery chain Harvest opened a shop in Norwich.", {"Harvest": "C2"}),

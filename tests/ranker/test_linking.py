@@ -111,6 +111,16 @@ def test_a_surname_does_not_inherit_a_stranger_with_another_initial(tmp_path):
     assert [(link.name, link.entity) for link in linked] == [("Ann B. Quillon", None), ("Quillon", None)]
 
 
+@pytest.mark.parametrize(
+    ("name", "alias"),
+    [("International Business Machines", "Big Blue"), ("Corran Light and Bird Reserve", "Corran Light")],
+)
+def test_an_alias_links_however_unlike_the_name_it_is(tmp_path, name, alias):
+    (tmp_path / "kb.csv").write_text(f"id,name,aliases\nE,{name},{alias}\n")
+    kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")
+    assert answer(kbpir.Linker.open(tmp_path / "index"), f"She works at {alias} now.", alias).entity == "E"
+
+
 def test_plurals_find_their_singular(tmp_path):
     found = candidates_in(tmp_path, ["Apache", "Parish"], ["Apaches", "Parishes"])
     assert [list(candidates) for candidates in found] == [["Apache"], ["Parish"]]

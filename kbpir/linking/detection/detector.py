@@ -6,7 +6,7 @@ import numpy as np
 
 from kbpir.documents import Mention
 from kbpir.linking.batch import Batch
-from kbpir.linking.detection.least_chances import least_chances
+from kbpir.linking.detection.least_chances import is_everyday_opener, least_chances
 from kbpir.linking.detection.span_features import span_features
 from kbpir.linking.detection.spans import Spans, propose_spans
 from kbpir.linking.ranker.model import Model
@@ -25,6 +25,7 @@ def detect_mentions(batch: Batch, model: Model) -> list[list[Mention]]:
     spans = propose_spans(reading)
     features = span_features(reading, spans)
     chances = 1 / (1 + np.exp(-np.clip(model.detector.scores(features), -30, 30)))
+    chances[is_everyday_opener(features)] = 0
     return _as_mentions(batch, spans, np.maximum(chances, least_chances(batch, spans, features)))
 
 

@@ -1,4 +1,4 @@
-"""Spans that count as names whatever the network says, since its training has few of their kind."""
+"""Rules for kinds of span of which the network's training has few."""
 
 import re
 
@@ -20,6 +20,13 @@ _AFTER_A_SUBJECT = re.compile(
 def least_chances(batch: Batch, spans: Spans, features: Features) -> Array:
     rules = (_named_by_kb(features), _acting_as_subject(batch, spans, features), _whole_runs(features))
     return np.max(rules, axis=0)
+
+
+def is_everyday_opener(features: Features) -> Array:
+    """A KB's name that is a common word, with no capital but a sentence's first. Only a rule finds it."""
+    is_unmarked = (features["first/starts sentence"] > 0) & (features["first/capitalised elsewhere"] == 0)
+    is_common = features["span/one word"] & (features["first/capital share"] < 0.5)
+    return is_unmarked & is_common & features["known/whole name in the KB"]
 
 
 def _whole_runs(features: Features) -> Array:

@@ -124,6 +124,7 @@ class Ranking:
         titles = Titles(store, found)
         self.candidates, self.twins = without_twins(found, titles)
         titles.narrow_to(self.candidates)
+        titles.prefer_aliases(queries, manifest.language)
         self.context = Context(reading, queries, self.candidates, titles)
         lists = find_lists(reading, queries)
         by_name, by_context = category_odds(reading, queries, lists)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from kbpir.engines.protocol import Engine
-from kbpir.engines.schema import Kind
+from kbpir.engines.schema import Evidence, Kind
 from kbpir.linking.ranker.bags import Bags
 from kbpir.linking.ranker.network import Features
 from kbpir.linking.ranker.pool import Candidates
@@ -63,6 +63,14 @@ class Titles:
         self._found, self.places = found, self.entities.searchsorted(found.entity)
         self.terms = self.distinct_terms.take(self.places)
 
+    def prefer_aliases(self, queries: Queries, language: str) -> None:
+        """A KB's alias stands for the title, so "Big Blue" isn't doubted for having none of its words."""
+        is_alias, terms = self._found.evidence & Evidence.ALIAS.value > 0, queries.tokens.terms
+        if is_alias.any():
+            names = Ragged(terms, queries.bounds).where(~is_stop(terms, language))
+            aliases = names.take(self._found.query, is_alias * len(terms))
+            self.terms = self.terms.where(~is_alias[self.terms.rows]).joined(aliases)
+
     def keys(self) -> Array:
         """For each candidate, less a leading "The"."""
         starts, stops = self._bounds[:-1], self._bounds[1:]
@@ -106,8 +114,9 @@ class Titles:
         """ "Newcastle" is short for "Newcastle upon Tyne" more often than for "Port Newcastle"."""
         starts, stops, query = self._bounds[self.places], self._bounds[self.places + 1], self._found.query
         sizes = np.minimum(queries.lengths[query], stops - starts)
+        is_longer = (sizes < stops - starts) & (self._found.evidence & Evidence.ALIAS.value == 0)
         opens, closes = (
-            (self._tokens.span_keys(first, first + sizes) == queries.keys[query]) & (sizes < stops - starts)
+            (self._tokens.span_keys(first, first + sizes) == queries.keys[query]) & is_longer
             for first in (starts, stops - sizes)
         )
         is_lower = np.append(self._tokens.shapes == SHAPE_LOWER, False)
