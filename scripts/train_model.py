@@ -28,6 +28,9 @@ LOCAL_LAYERS, JOINT_LAYERS = (64, 32), (128, 40)
 
 _LESSONS = 4000
 _MEMBERS, _STEPS = 2, 22_000
+# Taught on English alone, the model says NIL too readily elsewhere. This was chosen on two fifths each of the
+# Italian sample and the Latgalian Wikipedia, none of which `scripts.accuracy` scores.
+_FOREIGN_NIL_ODDS = 0.25
 
 
 @dataclass
@@ -142,7 +145,7 @@ def read_gold(folder: Path, corpus: str) -> list[Row]:
 
 def final_model(material: Material, pretrained: Pretrained, gold: Path) -> Model:
     examples = [gold_examples(material, pretrained.model, it, read_gold(gold, it)) for it in FITTED_CORPORA]
-    return finish(pretrained, examples)
+    return replace(finish(pretrained, examples), foreign_nil_odds=_FOREIGN_NIL_ODDS)
 
 
 def main() -> None:

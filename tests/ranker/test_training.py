@@ -9,7 +9,7 @@ import pytest
 
 import kbpir
 from kbpir.linking.batch import Batch
-from kbpir.linking.ranker.model import SHIPPED_MODEL
+from kbpir.linking.ranker.model import SHIPPED_MODEL, load_model
 from kbpir.linking.ranker.usage_signs import kind_signs, pattern_signs, span_signs
 from kbpir.ragged import Ragged
 from kbpir.text.tokens import name_keys, word_terms
@@ -216,6 +216,27 @@ def test_labels_with_next_to_no_candidates_are_refused(example, tmp_path, known)
         kbpir.train_model(
             tmp_path / "model.npz", write_jsonl(tmp_path / "labels.jsonl", rows), example.store.location
         )
+
+
+@pytest.mark.parametrize(("language", "is_foreign"), [("it", True), ("en", False)])
+def test_the_odds_of_nil_are_lowered_on_a_foreign_wiki_until_it_is_trained_on(tmp_path, language, is_foreign):
+    pages = {"Porto": "Un porto."} | {
+        f"Nave {n}": f"Una nave.\n\nVa al [[Porto|molo]] {n}." for n in range(10)
+    }
+    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index", language=language)
+    (tmp_path / "even.npz").write_bytes(replace(load_model(), foreign_nil_odds=1.0).to_bytes())
+    linker = kbpir.Linker.open(tmp_path / "index", top=2)
+    shipped, even = (
+        next(
+            it.score
+            for it in linker.link("Va al molo.", ["molo"], model=model).mentions[0].candidates
+            if it.entity
+        )
+        for model in (None, tmp_path / "even.npz")
+    )
+    assert (shipped > even) == is_foreign
+    kbpir.train_model(tmp_path / "own.npz", index=tmp_path / "index", from_links=True)
+    assert (load_model(str(tmp_path / "own.npz")).foreign_nil_odds == 1) == is_foreign
 
 
 def test_a_model_is_data_with_a_version(example, tmp_path):

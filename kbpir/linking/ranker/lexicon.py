@@ -37,6 +37,9 @@ class Lexicon:
         nothing, cue_weights = np.zeros(0, np.uint32), np.zeros((0, len(Category)), np.int8)
         return cls("", 0, nothing, np.zeros(0, WORD), nothing, cue_weights, Usage.empty())
 
+    def is_of(self, language: str) -> bool:
+        return self.language == language.split("-")[0]
+
     def category_evidence(self, cues: Array) -> Array:
         """For rows of cues: each cue's log-likelihood ratio for each category."""
         places, known = find_sorted(self.cues, cues.ravel())

@@ -117,7 +117,7 @@ class Rows:
 
 class Ranking:
     def __init__(self, reading: Reading, queries: Queries) -> None:
-        manifest = reading.batch.engine.manifest
+        self._manifest = manifest = reading.batch.engine.manifest
         self.longer = longer = find_longer_forms(queries)
         store = TitleStore(reading.batch.engine)
         found, totals = find_candidates(reading, queries, longer, store)
@@ -155,4 +155,6 @@ class Ranking:
         """The features of `Rows.joint`, and the probability of each row of the second round."""
         features = self.rows.joint(model.local)
         scores = model.joint.repeated_scores(features, self.rows.of_uses.values, self.rows.of_mentions)
+        if model.is_foreign_to(self._manifest):
+            scores[self.offsets[:-1]] += np.log(model.foreign_nil_odds)
         return features, softmax_by_group(scores, self.offsets)

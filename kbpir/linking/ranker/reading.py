@@ -29,7 +29,7 @@ class Reading:
     def __init__(self, batch: Batch, lexicon: Lexicon) -> None:
         manifest = batch.engine.manifest
         self.batch, self.tokens = batch, batch.tokens
-        self.lexicon = lexicon if lexicon.language == manifest.language.split("-")[0] else Lexicon.empty()
+        self.lexicon = lexicon if lexicon.is_of(manifest.language) else Lexicon.empty()
         own_words = manifest.text_count * manifest.average_length
         # The lexicon tops a small index's counts up to its own size.
         self._lexicon_share = max(1 - own_words / max(self.lexicon.word_count, 1), 0)
