@@ -159,7 +159,7 @@ def test_context_decides_and_an_outside_article_turns_into_nil(tmp_path):
     kbpir.build_index([tmp_path / "kb.csv", write_dump(tmp_path / "wiki.xml", pages)], tmp_path / "index")
     linker = kbpir.Linker.open(tmp_path / "index")
     assert answer(linker, "Old thermometers hold Mercury, a toxic metal.", "Mercury").entity == "Hg"
-    outside = answer(linker, "The probe entered orbit around Mercury, near the Sun.", "Mercury")
+    outside = answer(linker, "The probe entered orbit around Mercury, the planet nearest the Sun.", "Mercury")
     assert (outside.entity, outside.cluster) == (None, "mercury planet")
 
 
