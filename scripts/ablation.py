@@ -7,13 +7,21 @@ import numpy as np
 from kbpir.linking.ranker.model import Model
 from kbpir.training.fitting import Choices, loss
 from kbpir.training.ranking_examples import RankingExamples, ranking_examples
+from scripts.gold_variants import Row
 from scripts.train_model import JOINT_LAYERS, LOCAL_LAYERS, fitted, lesson_examples
-from scripts.training_material import Material, Row
+from scripts.training_material import Material
 from scripts.workers import in_parallel
 
-COLUMNS = ("held-out links", "gum", "wned-wiki", "gum in sentences", "gum, own KB")
+COLUMNS = ("held-out links", "those in lists", "gum", "wned-wiki", "gum in sentences", "gum, own KB")
 
 _LESSONS, _HELD_OUT_LESSONS, _SEEDS = 560, 112, 2
+
+
+def _in_lists(choices: Choices) -> Choices:
+    """The names that are listed with two others or more."""
+    assert choices.offsets is not None
+    others = choices.matrix[choices.offsets[:-1], choices.features.index("list/other names")]
+    return choices.take(np.flatnonzero(others > 0.35))
 
 
 def ablate(
@@ -34,6 +42,7 @@ def ablate(
             return Choices.joined([it.second_round(local) for it in examples])
 
         choices, trials = second_round(lessons), list(map(second_round, tests))
+        trials.insert(1, _in_lists(trials[0]))
         networks = (fitted(choices, JOINT_LAYERS, 2500, seed, [group]) for seed in range(_SEEDS))
         figures = [[loss(network, trial) for trial in trials] for network in networks]
         return group, *np.mean(figures, axis=0).tolist()

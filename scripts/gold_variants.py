@@ -1,11 +1,12 @@
 """Gold documents made from others: single sentences, lower case, and the held-out pages of a dump."""
 
-import gzip
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from kbpir import Linker, Mention, build_index
+from kbpir.files.streams import open_bytes
 from kbpir.sources.records import Page
 from kbpir.sources.wiki.dump import read_pages, read_site, split_dump
 from kbpir.training import variations
@@ -15,7 +16,6 @@ Row = dict[str, Any]
 
 SENTENCE_MARK = "\t"
 _PAGE = re.compile(r"<page>.*?</page>", re.DOTALL)
-_HELD_OUT_EVERY = 5
 
 
 def as_sentences(rows: list[Row], lower_case: bool = False) -> list[Row]:
@@ -35,19 +35,23 @@ def as_sentences(rows: list[Row], lower_case: bool = False) -> list[Row]:
     return cut
 
 
-def held_out_pages(dump: Path, folder: Path, first: int) -> tuple[Path, list[Row]]:
-    """An index of a gzipped dump less every fifth page from `first`, and those pages with their links."""
-    xml = gzip.decompress(dump.read_bytes()).decode()
+def index_without(dump: Path, folder: Path, fifths: Container[int]) -> Path:
+    """Indexes a dump less some fifths of its pages, which go to "held-out.xml". Pages are dealt in turn."""
+    with open_bytes(dump) as file:
+        xml = file.read().decode()
     pages, header = _PAGE.findall(xml), xml[: xml.index("<page>")]
     folder.mkdir(parents=True, exist_ok=True)
     for name, is_held_out in (("kept.xml", False), ("held-out.xml", True)):
-        chosen = (
-            page for number, page in enumerate(pages) if (number % _HELD_OUT_EVERY == first) == is_held_out
-        )
+        chosen = (page for number, page in enumerate(pages) if (number % 5 in fifths) == is_held_out)
         (folder / name).write_text(header + "\n".join(chosen) + "</mediawiki>\n", encoding="utf-8")
     build_index(folder / "kept.xml", folder / "index")
+    return folder / "index"
+
+
+def held_out_pages(dump: Path, folder: Path, fifth: int) -> tuple[Path, list[Row]]:
+    """An index of a dump less one fifth of its pages, and those pages with their links."""
     linker, redirects = (
-        Linker.open(folder / "index"),
+        Linker.open(index_without(dump, folder, [fifth])),
         {p.title: p.redirect for p in _pages(dump) if p.redirect},
     )
     rows = []

@@ -1,9 +1,9 @@
 """Makes the model that kbpir ships.
 
-    python -m scripts.train_model MOSAIC_INDEX GOLD_FOLDER WORK_FOLDER -o kbpir/linking/ranker/model.npz
+    python -m scripts.train_model MOSAIC_INDEX DATA_FOLDER WORK_FOLDER -o kbpir/linking/ranker/model.npz
 
 It learns from the index's own links, under many scenarios and against KBs exported from it, and then from
-gum.jsonl and wned-wiki.jsonl. kore50.jsonl is never read.
+gum.jsonl, wned-wiki.jsonl and three fifths of the Latgalian Wikipedia. It never reads kore50 or Italian.
 """
 
 import argparse
@@ -19,18 +19,16 @@ from kbpir.linking.ranker.ranking import SUPPORTS
 from kbpir.training.fitting import Choices, Schedule, averaged, fit, loss, new_network
 from kbpir.training.ranking_examples import RankingExamples, ranking_examples
 from kbpir.training.span_examples import span_examples
-from scripts.training_material import Material, Row
+from scripts.gold_variants import Row
+from scripts.training_material import Material
 from scripts.workers import in_parallel
 
 FITTED_CORPORA = ("gum", "wned-wiki")
 
 LOCAL_LAYERS, JOINT_LAYERS = (64, 32), (128, 40)
 
-_LESSONS = 4000
+_LESSONS = 4400
 _MEMBERS, _STEPS = 2, 22_000
-# Taught on English alone, the model says NIL too readily elsewhere. This was chosen on two fifths each of the
-# Italian sample and the Latgalian Wikipedia, none of which `scripts.accuracy` scores.
-_FOREIGN_NIL_ODDS = 0.25
 
 
 @dataclass
@@ -42,6 +40,8 @@ class Pretrained:
     members: list[Network]
     """`model.joint` is their average."""
     rankings: Choices
+    foreign: Choices
+    """Examples in another language, which it has yet to learn from."""
 
 
 def pretrain(material: Material) -> Pretrained:
@@ -49,7 +49,13 @@ def pretrain(material: Material) -> Pretrained:
     spans, detector = pretrain_detector(material)
     local, rankings = link_examples(material, Model(lexicon, detector, detector, detector))
     members = pretrain_joint(rankings)
-    return Pretrained(Model(lexicon, detector, local, averaged(members)), spans, members, rankings)
+    model = Model(lexicon, detector, local, averaged(members))
+    return Pretrained(model, spans, members, rankings, foreign_examples(material, model))
+
+
+def foreign_examples(material: Material, model: Model) -> Choices:
+    lessons = material.foreign_lessons()
+    return Choices.joined([ranking_examples(it, model).second_round(model.local) for it in lessons])
 
 
 def link_examples(material: Material, model: Model) -> tuple[Network, Choices]:
@@ -117,7 +123,7 @@ def finish(pretrained: Pretrained, gold: Sequence[GoldExamples]) -> Model:
     """
     model, spans = pretrained.model, [choices for part in gold for choices in part.spans]
     rankings = Choices.joined([it for part in gold for it in (*part.rankings, *part.rankings[:1] * 3)])
-    sources = [(pretrained.rankings, 0.75), (rankings, 0.25)]
+    sources = [(pretrained.rankings, 0.73), (rankings, 0.25), (pretrained.foreign, 0.02)]
     joint = averaged(
         in_parallel(
             lambda it: fit(it[1], sources, Schedule(2500, 2e-3), it[0]), enumerate(pretrained.members)
@@ -138,24 +144,26 @@ def finish(pretrained: Pretrained, gold: Sequence[GoldExamples]) -> Model:
     )
 
 
-def read_gold(folder: Path, corpus: str) -> list[Row]:
-    with (folder / f"{corpus}.jsonl").open(encoding="utf-8") as file:
+def read_gold(data: Path, corpus: str) -> list[Row]:
+    with (data / "gold" / f"{corpus}.jsonl").open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
-def final_model(material: Material, pretrained: Pretrained, gold: Path) -> Model:
-    examples = [gold_examples(material, pretrained.model, it, read_gold(gold, it)) for it in FITTED_CORPORA]
-    return replace(finish(pretrained, examples), foreign_nil_odds=_FOREIGN_NIL_ODDS)
+def final_model(material: Material, pretrained: Pretrained) -> Model:
+    examples = [
+        gold_examples(material, pretrained.model, it, read_gold(material.data, it)) for it in FITTED_CORPORA
+    ]
+    return finish(pretrained, examples)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("index", "gold", "work"):
+    for name in ("index", "data", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
-    material = Material(arguments.index, arguments.work)
-    arguments.output.write_bytes(final_model(material, pretrain(material), arguments.gold).to_bytes())
+    material = Material(arguments.index, arguments.data, arguments.work)
+    arguments.output.write_bytes(final_model(material, pretrain(material)).to_bytes())
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -32,14 +31,16 @@ from kbpir.training.link_lessons import (
 )
 from kbpir.training.pages import LinkingPage, linking_pages
 from scripts.class_lists import ClassLists
+from scripts.gold_variants import Row, index_without
 from scripts.kb_exports import Style, articles, exported_index, register_members, small_wiki
 from scripts.workers import in_parallel
 
-Row = dict[str, Any]
+LATGALIAN, LATGALIAN_HELD_OUT = "dumps/ltgwiki.xml.bz2", (3, 4)
 
 FOLDS = 3
 """A lesson draws on one fold of the pages, and is read with a lexicon that was fitted to the others."""
 
+_TURNS, _FOREIGN_LESSONS = 17, 150
 _SMALL_KBS, _CLASS_LISTS_PER_LESSON = 81, 80
 _STYLES: tuple[Style, ...] = ("described", "brief", "facts", "names", "facts")
 _REGISTER_STYLES: tuple[Style, ...] = ("titles", "facts", "brief", "names", "titles", "names", "facts")
@@ -81,8 +82,8 @@ def kb_lesson(
 class Material:
     """The indexes and pages that training draws on."""
 
-    def __init__(self, index: Path, work: Path) -> None:
-        self.work, self.wiki = work, Linker.open(index).engine
+    def __init__(self, index: Path, data: Path, work: Path) -> None:
+        self.data, self.work, self.wiki = data, work, Linker.open(index).engine
         self.pages = list(linking_pages(self.wiki, self.wiki.manifest.link_count))
         self.whole_kb = exported_index(self.wiki, articles(self.wiki), "described", work / "whole-kb")
         # Registers that are measured on have other seeds.
@@ -138,11 +139,12 @@ class Material:
 
     def lesson(self, number: int, loose: bool) -> tuple[Lesson, Lexicon]:
         """Other languages have no lexicon, and their wikis are often small."""
-        is_foreign = number % 19 == 3 or number % 32 == 15
-        return self._lesson(number, loose), Lexicon.empty() if is_foreign else self.lexicons[number % FOLDS]
+        is_foreign = number % 19 == 3 or number % _TURNS == 16 or number % (2 * _TURNS) == 15
+        lexicon = Lexicon.empty() if is_foreign else self.lexicons[number % FOLDS]
+        return self._lesson(number, loose, is_foreign), lexicon
 
-    def _lesson(self, number: int, loose: bool) -> Lesson:
-        random, turn, fold = Random(f"lesson {number}"), number % 16, number % FOLDS
+    def _lesson(self, number: int, loose: bool, is_foreign: bool) -> Lesson:
+        random, turn, fold = Random(f"lesson {number}"), number % _TURNS, number % FOLDS
         if number % 48 == 6:
             thinned = HeldOutEngine(self.wiki, [], Scenario(number, masked=random.uniform(0.1, 0.6)))
             return Lesson(thinned, self._class_lists.texts(_CLASS_LISTS_PER_LESSON, random))
@@ -151,7 +153,9 @@ class Material:
                 self._folds[fold], cum_weights=self._draw_weights[fold], k=PAGES_PER_LESSON
             )
             pages = list({page.entity: page for page in drawn}.values())
-            lesson = link_lesson(self.wiki, pages, random_scenario(number), loose)
+            lesson = link_lesson(
+                self.wiki, pages, random_scenario(number)._replace(foreign=is_foreign), loose
+            )
             return lesson._replace(unsure=possible_redirects(self.wiki, lesson.texts))
         if turn < 8:
             kb, its_pages = self.whole_kb, self._folds[fold]
@@ -164,6 +168,7 @@ class Material:
             its_pages = by_fold[fold]
         is_broad = kb is self.whole_kb or kb in self.registers[3:]
         scenario = Scenario(number, masked=random.choice([0, 0.3, 0.6]) if is_broad else 0)
+        scenario = scenario._replace(foreign=is_foreign and turn >= 15)
         return kb_lesson(self.wiki, kb, random.choices(its_pages, k=PAGES_PER_LESSON), scenario, loose)
 
     def _surprise(self, page: LinkingPage) -> float:
@@ -223,6 +228,17 @@ class Material:
         return exported_index(
             self.wiki, np.unique(members), style, self.work / f"small-{number}", aliases
         ), pages
+
+    def foreign_lessons(self) -> list[Lesson]:
+        """English that stands in for other languages lacks their inflections, so a real wiki is added."""
+        index = index_without(self.data / LATGALIAN, self.work / "latgalian", LATGALIAN_HELD_OUT)
+        wiki = Linker.open(index).engine
+        pages = [page for page in linking_pages(wiki, wiki.manifest.link_count) if page.prose.mentions]
+        lessons = (
+            link_lesson(wiki, Random(seed).sample(pages, PAGES_PER_LESSON), Scenario(seed), loose=True)
+            for seed in range(_FOREIGN_LESSONS)
+        )
+        return [lesson._replace(unsure=possible_redirects(wiki, lesson.texts)) for lesson in lessons]
 
     def gold_lessons(self, rows: Sequence[Row]) -> list[Lesson]:
         """Each document whole, in sentences and in lower case; and whole against KBs without links."""

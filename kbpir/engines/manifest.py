@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from kbpir.errors import UnusableIndexError
+from kbpir.text.endings import Endings
 
 FORMAT_VERSION = 1
 
@@ -68,6 +69,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """The first records that could not be read, each with its cause."""
     unmatched: list[str] = []
     """The first KB titles that found no article."""
+    endings: Endings = {}
+    """Learnt from the links."""
     changes: Changes | None = None
     """Only in an overlay."""
 

@@ -47,6 +47,8 @@ class Category(IntEnum):
     WORK = 4
     EVENT = 5
     TEAM = 6
+    CONCEPT = 7
+    """A kind of thing, such as a disease. Its name needs no capital."""
 
 
 class Evidence(IntFlag):

@@ -65,6 +65,7 @@ def assemble(work: Path, recipe: Recipe, entries: Iterable[Item]) -> tuple[Path,
         entities.write_labels(database, tables)
         bar.update()
         dictionary.name_absent_pages(database)
+        endings = dictionary.anchor_endings(database)
         dictionary.gather_senses(database)
         sense_counts, link_counts = dictionary.write_senses(database, tables)
         dictionary.write_variants(database, tables)
@@ -87,7 +88,7 @@ def assemble(work: Path, recipe: Recipe, entries: Iterable[Item]) -> tuple[Path,
         tables, "names", structured(NAME, len(sense_counts), senses=sense_counts, links=link_counts, **counts)
     )
     average_length = float(rows["length"].sum(dtype=np.int64)) / max(manifest.text_count, 1)
-    return tables, msgspec.structs.replace(manifest, average_length=average_length)
+    return tables, msgspec.structs.replace(manifest, average_length=average_length, endings=endings)
 
 
 def seal(tables: Path, manifest: Manifest) -> None:

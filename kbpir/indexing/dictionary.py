@@ -15,9 +15,11 @@ from kbpir.indexing.table_writer import BlockPacker, RaggedWriter, append_table,
 from kbpir.ragged import Array, Ragged, offsets_of, run_starts
 from kbpir.sources.wiki.anchors import read_anchor_counts
 from kbpir.sources.wiki.titles import canonical_title
+from kbpir.text.endings import Endings, learn_endings
 from kbpir.text.names import unqualified
 
 _STATED = f"(links + external_links > 0 OR evidence & {~(GUESSED | Evidence.FROM_KB):d} > 0)"
+_ANCHORS_SAMPLED = 60_000
 _NAME = "key, form, entity, spelling"
 _TITLES = Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS
 
@@ -46,6 +48,15 @@ def name_absent_pages(database: Database) -> None:
         titles = batch["page"].to_pylist()
         facts = {"entity": batch["entity"], "category": np.fromiter(map(categorise_title, titles), np.uint8)}
         database.insert("absent_names", facts | name_columns(list(map(absent_page_name, titles))))
+
+
+def anchor_endings(database: Database) -> Endings:
+    """From a sample of the anchors, which the order of their keys makes a fair one."""
+    sample = database.rows(f"""
+        SELECT spelling, page FROM (FROM anchors ORDER BY key, title, spelling LIMIT {_ANCHORS_SAMPLED})
+        JOIN titled USING (title) JOIN entities USING (entity) WHERE page <> ''
+    """)
+    return learn_endings((anchor, unqualified(title)) for anchor, title in sample)
 
 
 def gather_senses(database: Database) -> None:

@@ -29,6 +29,7 @@ _GENERIC_END = re.compile(
 )
 # The capitalised words of "Boston Red Sox", "FC Porto" or "Wales national rugby team".
 _TEAM = re.compile(r"(?:[A-Z.]{2,6} )?((?:[^\W\da-z][^\WA-Z][\w.'-]* ?){1,4})")
+_SPORT_CLUB = re.compile(r" (?:Baseball|Basketball|Cricket|Football|Hockey|Rugby|Soccer) .*")
 _PART = int(Evidence.PART)
 _MAYBE_COMPANY = (Category.ORGANISATION, Category.UNKNOWN)
 _MAYBE_PERSON = (Category.PERSON, Category.UNKNOWN)
@@ -41,7 +42,7 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
     if " " not in name:
         return
     if category == Category.TEAM and (team := _TEAM.match(name)):
-        parts = team[1].split()
+        parts = _SPORT_CLUB.sub("", team[1]).split()
         for cut in range(max(len(parts) - 2, 1), len(parts) + 1):
             yield from ((" ".join(side), _PART) for side in (parts[:cut], parts[cut:]) if side)
     if category != Category.PERSON and (short := without_legal_form(name)) != name:

@@ -22,6 +22,7 @@ SHAPE_LOWER, SHAPE_CAPITAL, SHAPE_DIGIT, SHAPE_CASELESS = range(4)
 
 # A character's class is a gap, or _SHAPE plus a shape, or one of the last two.
 _SHAPE, _UNSPACED, _ACCENT, _UNSEEN = 4, 8, 9, 255
+_STEM_LETTERS = 4
 _MODULUS = 1 << 64
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, _MODULUS)
@@ -97,6 +98,12 @@ def _token_bounds(classes: Array) -> tuple[Array, Array]:
     return np.flatnonzero(cut & inside[1:]), np.flatnonzero(cut & inside[:-1])
 
 
+def _mixed(keys: Array) -> Array:
+    keys ^= keys >> np.uint64(32)
+    keys *= _MIXER
+    return keys
+
+
 class Tokens:
     """The runs of letters and digits in a text. Token `i` is `text[starts[i]:ends[i]]`."""
 
@@ -118,17 +125,20 @@ class Tokens:
             starts, ends, reached = starts[spelled], ends[spelled], reached[np.append(True, spelled)]
         self.starts, self.ends = starts, ends
         self._sums = np.concatenate([np.zeros(1, np.uint64), sums.take(ends - 1)])
-        self._shifts = inverses.take(reached)
+        self._reached, self._shifts = reached, inverses.take(reached)
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def span_keys(self, first: Array | slice, stop: Array | slice) -> Array:
         """The name key of tokens `first` up to, but not including, `stop`; 0 where there are none."""
-        keys = (self._sums[stop] - self._sums[first]) * self._shifts[first]
-        keys ^= keys >> np.uint64(32)
-        keys *= _MIXER
-        return keys
+        return _mixed((self._sums[stop] - self._sums[first]) * self._shifts[first])
+
+    def terms_with(self, tokens: Array, letter: str) -> Array:
+        """The terms that these tokens would have with one more letter."""
+        places = self._reached[tokens + 1] - self._reached[tokens] + 1
+        added = _ALPHABET.powers(int(places.max(initial=0)))[0][places] * np.uint64(ord(letter))
+        return terms_of(_mixed((self._sums[tokens + 1] - self._sums[tokens]) * self._shifts[tokens] + added))
 
     def ngram_keys(self, length: int) -> Array:
         """The name key of the `length` tokens that start at each token."""
@@ -137,6 +147,13 @@ class Tokens:
     @cached_property
     def terms(self) -> Array:
         return terms_of(self.ngram_keys(1))
+
+    @cached_property
+    def stems(self) -> Array:
+        """Like `terms`, of the first few letters alone."""
+        places = self.starts[:, None] + np.arange(_STEM_LETTERS)
+        letters = _ALPHABET.values.take(self.codes.take(places, mode="clip")) * (places < self.ends[:, None])
+        return terms_of(letters @ _ALPHABET.powers(_STEM_LETTERS)[0][1 : _STEM_LETTERS + 1] * _MIXER)
 
     @cached_property
     def shapes(self) -> Array:

@@ -63,9 +63,6 @@ def train_model(
         engine = linker.engine
         lessons = _link_lessons(engine) if from_links else _label_lessons(engine, paths, queries, key)
         adapted, report = _adapted(start, lessons, from_links)
-        if start.is_foreign_to(engine.manifest):
-            # The network has now learnt this wiki's own odds.
-            adapted = replace(adapted, foreign_nil_odds=1.0)
     with TemporaryDirectory(dir=target.parent, prefix=".kbpir-") as scratch:
         draft = Path(scratch) / "model"
         draft.write_bytes(adapted.to_bytes())

@@ -15,6 +15,7 @@ from kbpir.engines.schema import (
     MAX_SENSES,
     MAX_TERMS,
     WORD,
+    Category,
     Evidence,
     Kind,
 )
@@ -46,6 +47,8 @@ class Scenario(NamedTuple):
     """The share of links that are kept."""
     neglected: float = 0.0
     """The share of entities that lose nearly all their links, as on a subject that is barely covered."""
+    foreign: bool = False
+    """It stands for another language, in which only some people and concepts get a category."""
 
 
 class HeldOutEngine:
@@ -166,6 +169,9 @@ class HeldOutEngine:
         demoted = self._is_demoted(numbers)
         rows["kind"][demoted], rows["length"][demoted] = Kind.ABSENT, 0
         rows["category"][demoted] = [categorise_title(it.title) for it in self.labels(numbers[demoted])]
+        if self._scenario.foreign:
+            is_told = np.isin(rows["category"], (Category.PERSON, Category.CONCEPT))
+            rows["category"] *= is_told & (self._draws(numbers, 5) < 0.5)
         return rows
 
     def vectors(self, numbers: Array, limit: int = MAX_TERMS) -> Ragged:

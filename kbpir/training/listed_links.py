@@ -33,7 +33,7 @@ def listed_texts(engine: Engine, page: LinkingPage, random: Random) -> Iterator[
             variations.as_results(rows, random), str.upper if random.random() < 0.3 else str
         )
     # People are left out: their full names teach little.
-    kinds = [it for it in named if it.category not in (Category.PERSON, Category.UNKNOWN)]
+    kinds = [it for it in named if it.category not in (Category.PERSON, Category.CONCEPT, Category.UNKNOWN)]
     if kinds:
         category = random.choice([it for it in kinds if it.is_shortened] or kinds).category
         members = {it.name: it.entity for it in kinds if it.category == category or random.random() < 0.05}

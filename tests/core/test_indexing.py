@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import kbpir
 from kbpir.engines.schema import MAX_CONTEXTS, MAX_GUESSED_SENSES, MAX_IN_LINKS, Category, Evidence, Kind
 from kbpir.indexing import database
+from kbpir.indexing.categories import categorise
 from kbpir.indexing.redirects import components
 from kbpir.text.folding import form_code
 from kbpir.text.tokens import name_keys, word_terms
@@ -128,10 +129,41 @@ def test_a_nearly_whole_name_is_kept_before_weaker_guesses(tmp_path):
         ("University of North Carolina at Greensboro", "UNC Greensboro"),
         ("Arthur Wellesley, 1st Duke of Wellington", "Duke of Wellington"),
         ("Pliny the Elder", "Pliny"),
+        ("Norbeck County Cricket Club", "Norbeck"),
     ],
 )
 def test_names_that_writers_use_for_an_entry(tmp_path, name, used):
     assert list(senses(build(tmp_path, None, [{"id": "E", "name": name}]).engine, used)) == ["E"]
+
+
+@pytest.mark.parametrize(
+    ("name", "stated_type", "text", "expected"),
+    [
+        ("Norbeck", "", "Norbeck (Old Tongue: norbeck (listen)) is a U.S. state.", Category.PLACE),
+        ("Norbeck", "", "Norbeck is one of the two major parties in Eland.", Category.ORGANISATION),
+        ("Norbeck", "", "Norbeck is a football league featuring clubs of Eland.", Category.ORGANISATION),
+        ("Al Norbeck", "", "Al Norbeck (3 May 1901 – 4 June 1970) was an oddity.", Category.PERSON),
+        ("Harvest", "", "A grocery company.", Category.ORGANISATION),
+        ("Harvest", "", "Brings the harvest to your door.", Category.UNKNOWN),
+        ("A Quiet Tide", "", "A Quiet Tide is a 2001 film.", Category.WORK),
+        ("Eland national cricket team", "", "", Category.TEAM),
+        ("Malaria", "", "A disease.", Category.CONCEPT),
+        ("Zolpramide", "Drug", "", Category.CONCEPT),
+        ("Heart failure", "", "", Category.CONCEPT),
+        ("Guild", "", "A guild is an association of artisans.", Category.CONCEPT),
+        ("Summit", "", "Vaccine developer", Category.UNKNOWN),
+        ("Harvest", "", "Mineral exploration and mining.", Category.UNKNOWN),
+        ("Jane Okafor", "", "Infectious disease specialist", Category.UNKNOWN),
+        ("Tom Brandvold", "", "Wall Street analyst", Category.UNKNOWN),
+        ("Norvik", "", "Norvik is one of the largest milk producers in Ohio.", Category.UNKNOWN),
+        ("Kestrel Ltd", "", "Kestrel is a chip designer.", Category.ORGANISATION),
+        ("Kestrel Foods s.r.o.", "", "", Category.UNKNOWN),
+        ("Smith, john", "", "", Category.UNKNOWN),
+        ("Acme ltd", "", "", Category.ORGANISATION),
+    ],
+)
+def test_a_category_comes_from_the_type_the_definition_or_the_spelling(name, stated_type, text, expected):
+    assert categorise(name, stated_type, text) == expected
 
 
 def test_an_absent_page_has_a_category_from_its_title(tmp_path):
@@ -143,6 +175,7 @@ def test_an_absent_page_has_a_category_from_its_title(tmp_path):
         "Norbeck King": Category.UNKNOWN,
         "Al Norbeck, Jr.": Category.UNKNOWN,
         "KFC": Category.UNKNOWN,
+        "Norbeck fever": Category.CONCEPT,
     }
     engine = build(tmp_path, {"Links": " ".join(f"[[{title}]]" for title in expected)}).engine
     numbers = np.arange(len(expected))

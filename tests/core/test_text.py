@@ -44,6 +44,13 @@ def test_names_share_a_key_exactly_when_they_share_a_normal_form(one, other):
     assert (name_keys([one])[0] == name_keys([other])[0]) == (lnrm(one) == lnrm(other))
 
 
+@given(texts)
+def test_a_term_can_be_had_with_one_more_letter(text):
+    tokens = Tokens(text)
+    longer = word_terms([tokens.word(token) + "s" for token in range(len(tokens))])
+    assert tokens.terms_with(np.arange(len(tokens)), "s").tolist() == longer.tolist()
+
+
 def test_the_normal_form_drops_case_accents_and_punctuation_but_keeps_other_scripts():
     assert {lnrm(name) for name in ("Hank Williams", "HANK WILLIAMS", "hänk-williams")} == {"hankwilliams"}
     assert lnrm("山西") != lnrm("陝西")

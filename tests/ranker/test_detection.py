@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import kbpir
+
 
 def links(linker, text):
     return {link.name: link.entity for link in linker.link(text)}
@@ -40,6 +42,30 @@ def links(linker, text):
 )
 def test_what_is_linked(register, text, expected):
     assert {name: entity for name, entity in links(register, text).items() if entity} == expected
+
+
+@pytest.fixture(scope="module")
+def glossary(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("glossary")
+    typed = ["Insulin,hormone", "Malaria,disease", "Atypical,term", "Time,concept"]
+    untyped = [f"{name}," for name in ("aspirin", "Heart failure", "Next day", "Pinnacle")]
+    (folder / "kb.csv").write_text("\n".join(["name,type", *typed, *untyped]))
+    kbpir.build_index(folder / "kb.csv", folder / "index", columns=kbpir.Columns(id="name"))
+    return kbpir.Linker.open(folder / "index")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Aspirin reduces fever.", ["aspirin"]),
+        ("Malaria kills many.", ["Malaria"]),
+        ("She takes aspirin and insulin, and once had malaria.", ["aspirin", "Insulin", "Malaria"]),
+        ("Heart failure is common. He died of heart failure.", ["Heart failure"] * 2),
+        ("The next day was a typical time at the pinnacle of her career.", []),
+    ],
+)
+def test_a_kbs_concepts_are_found_in_any_case(glossary, text, expected):
+    assert [link.entity for link in glossary.link(text) if link.entity] == expected
 
 
 def test_unknown_names_are_nil_and_other_words_are_no_mentions(register):

@@ -79,6 +79,11 @@ def test_a_misspelling_never_changes_a_number(tmp_path):
     assert [any(candidate.entity for candidate in link.candidates) for link in linked] == [False, True]
 
 
+def test_a_context_word_counts_in_either_number(example):
+    link = answer(example, "The Meridian gave a loan to the farm.", "Meridian", explain=True)
+    assert (link.entity, set(link.candidates[0].context_words)) == ("O3", {"loan", "farm"})
+
+
 def candidates_in(tmp_path, entries, names):
     (tmp_path / "kb.csv").write_text("id,name\n" + "".join(f"{entry},{entry}\n" for entry in entries))
     kbpir.build_index(tmp_path / "kb.csv", tmp_path / "index")

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import kbpir
+from kbpir.indexing.categories import categorise_title
 from kbpir.linking.batch import Batch
-from kbpir.linking.ranker.model import SHIPPED_MODEL, load_model
+from kbpir.linking.ranker.model import SHIPPED_MODEL
 from kbpir.linking.ranker.usage_signs import kind_signs, pattern_signs, span_signs
 from kbpir.ragged import Ragged
 from kbpir.text.tokens import name_keys, word_terms
@@ -127,11 +128,13 @@ def test_usage_vectors_learn_which_words_go_with_which_kind_and_pattern(tmp_path
         Ragged(word_terms(["Parish", "Rovers"]), np.arange(3)),
         Ragged(np.zeros(0, np.uint32), np.zeros(3, int)),
     )
+    categories = np.array([categorise_title("Avon Parish"), categorise_title("Avon Rovers")])
     for meanings in (
-        usage.kinds.of(kind_signs(words, no_text, np.zeros(2))),
-        usage.patterns.of(pattern_signs(words, np.array([2, 2]), np.zeros(2))),
+        usage.kinds.of(kind_signs(words, no_text, categories)),
+        usage.patterns.of(pattern_signs(words, np.array([2, 2]), categories)),
     ):
-        assert (spans @ meanings.T).argmax(axis=1).tolist() == [0, 1]
+        # Only the sum of the two is fitted, so each alone may be off by a constant for each meaning.
+        assert (spans @ meanings.T).argmax(axis=0).tolist() == [0, 1]
 
 
 def test_a_class_list_names_titles_by_what_tells_them_apart(tmp_path):
@@ -216,27 +219,6 @@ def test_labels_with_next_to_no_candidates_are_refused(example, tmp_path, known)
         kbpir.train_model(
             tmp_path / "model.npz", write_jsonl(tmp_path / "labels.jsonl", rows), example.store.location
         )
-
-
-@pytest.mark.parametrize(("language", "is_foreign"), [("it", True), ("en", False)])
-def test_the_odds_of_nil_are_lowered_on_a_foreign_wiki_until_it_is_trained_on(tmp_path, language, is_foreign):
-    pages = {"Porto": "Un porto."} | {
-        f"Nave {n}": f"Una nave.\n\nVa al [[Porto|molo]] {n}." for n in range(10)
-    }
-    kbpir.build_index(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "index", language=language)
-    (tmp_path / "even.npz").write_bytes(replace(load_model(), foreign_nil_odds=1.0).to_bytes())
-    linker = kbpir.Linker.open(tmp_path / "index", top=2)
-    shipped, even = (
-        next(
-            it.score
-            for it in linker.link("Va al molo.", ["molo"], model=model).mentions[0].candidates
-            if it.entity
-        )
-        for model in (None, tmp_path / "even.npz")
-    )
-    assert (shipped > even) == is_foreign
-    kbpir.train_model(tmp_path / "own.npz", index=tmp_path / "index", from_links=True)
-    assert (load_model(str(tmp_path / "own.npz")).foreign_nil_odds == 1) == is_foreign
 
 
 def test_a_model_is_data_with_a_version(example, tmp_path):

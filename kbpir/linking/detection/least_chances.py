@@ -18,8 +18,8 @@ _AFTER_A_SUBJECT = re.compile(
 
 
 def least_chances(batch: Batch, spans: Spans, features: Features) -> Array:
-    rules = (_named_by_kb(features), _acting_as_subject(batch, spans, features), _whole_runs(features))
-    return np.max(rules, axis=0)
+    rules = (_named_by_kb(features), _terms_of_kb(features), _whole_runs(features))
+    return np.max([*rules, _acting_as_subject(batch, spans, features)], axis=0)
 
 
 def is_everyday_opener(features: Features) -> Array:
@@ -47,6 +47,13 @@ def _acting_as_subject(batch: Batch, spans: Spans, features: Features) -> Array:
     ends, least = batch.tokens.ends[spans.first[doubtful]].tolist(), np.zeros(len(opens))
     least[doubtful] = [0.5 * bool(_AFTER_A_SUBJECT.match(batch.tokens.text, end)) for end in ends]
     return least
+
+
+def _terms_of_kb(features: Features) -> Array:
+    """A concept's name counts in any case, and so does one that the KB has in lower case. Not so "time"."""
+    rarity = np.maximum(features["first/rarity"], features["last/rarity"])
+    is_term = features["known/term of the KB"] & (rarity > 0.4)
+    return 0.5 * (is_term | features["known/in lower case in the KB"] & (rarity > 0.5))
 
 
 def _named_by_kb(features: Features) -> Array:

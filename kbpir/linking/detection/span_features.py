@@ -30,7 +30,7 @@ _EVIDENCE = {
 
 
 def span_features(reading: Reading, spans: Spans) -> Features:
-    index = index_features(reading.batch.engine.manifest)
+    index = index_features(reading)
     features = {name: np.full(len(spans.first), value) for name, value in index.items()}
     return (
         features | _word_features(reading, spans) | _index_features(reading, spans) | _rival_features(spans)
@@ -130,6 +130,9 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
         np.fromiter(map(form_code, spellings), np.uint32, len(known))[senses.rows] == found["form"]
         for spellings in (written, map(str.title, written))
     )
+    in_kb, lowered, headed = found["evidence"] >= Evidence.FROM_KB, *np.zeros((2, len(rows)), bool)
+    for is_same, change in ((lowered, str.lower), (headed, str.capitalize)):
+        is_same[in_kb] = found["form"][in_kb] == [form_code(change(written[it])) for it in senses.rows[in_kb]]
 
     def any_sense(marked: Array) -> Array:
         return np.bincount(rows, marked, count) > 0
@@ -144,11 +147,10 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
     is_titled = any_sense(
         found["evidence"] & (Evidence.TITLE | Evidence.UNQUALIFIED).value & (titled * 0xFFFF)
     )
-    is_demonym &= (
-        (spans.stop - spans.first == 1) & (names["links"] > 2) & (~is_titled | (top["category"] == 0))
-    )
+    is_named = is_titled & ~np.isin(top["category"], (Category.UNKNOWN, Category.CONCEPT))
+    is_demonym &= (spans.stop - spans.first == 1) & (names["links"] > 2) & ~is_named
     is_whole_name = found["evidence"] & (_EVIDENCE["title"] | _EVIDENCE["short title"]).value > 0
-    stated_by_kb = is_stated(found) & (found["evidence"] >= Evidence.FROM_KB)
+    stated_by_kb = is_stated(found) & in_kb
     features = {
         "known/demonym": is_demonym,
         "known/stated": any_sense(is_stated(found)),
@@ -156,9 +158,10 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
         "known/spelled so": any_sense(exact),
         "known/spelled so but for case": any_sense(exact | titled),
         "known/spelled so in the KB": any_sense(exact & stated_by_kb),
-        "known/whole name in the KB": any_sense(
-            (exact | titled) & is_whole_name & (found["evidence"] >= Evidence.FROM_KB)
-        ),
+        "known/whole name in the KB": any_sense((exact | titled) & is_whole_name & in_kb),
+        "known/in lower case in the KB": any_sense(lowered & stated_by_kb),
+        "known/term of the KB": any_sense((exact | titled | lowered | headed) & stated_by_kb)
+        & (top["category"] == Category.CONCEPT),
         "known/links": saturated(links, 2),
         "known/many links": saturated(links, 50),
         "known/link probability": np.sqrt(np.minimum(links / (names["linkable"] + 1.0), 1)),

@@ -9,15 +9,15 @@ from rapidfuzz.distance import OSA
 from kbpir.engines.protocol import TitleQuery
 from kbpir.engines.schema import NEARLY_WHOLE, Evidence, is_stated
 from kbpir.linking.ranker.longer_forms import ABBREVIATES, ENDS, LongerForms
-from kbpir.linking.ranker.pool import NAMING, Candidates, Pool, link_counts
+from kbpir.linking.ranker.pool import NAMING, Candidates, OtherKeys, Pool, link_counts
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.reading import NAMELIKE, Reading, capital_share
 from kbpir.linking.ranker.rewrites import Route, rewrites
 from kbpir.linking.ranker.titles import Titles, TitleStore, without_strangers
 from kbpir.ragged import Array, Ragged
+from kbpir.text.endings import plain_forms
 from kbpir.text.folding import lnrm
 from kbpir.text.stopwords import content_words
-from kbpir.text.tokens import name_keys
 
 _SENSES_BY_NAME, _SENSES_BY_REWRITE, _CANDIDATES_BY_LONGER_FORM = 64, 4, 3
 _MOST_WORDS_CUT = 4
@@ -66,16 +66,17 @@ def find_candidates(
 
     pool = Pool()
     pool.add(rows[kept], senses[kept], Route.NAME)
-    asking, keys, routes = _other_keys(
+    asked = _other_keys(
         reading, queries, is_titled, texts_with_word, is_asked & ~is_introduced & (own.lengths == 0)
     )
-    other = engine.senses(keys, _SENSES_BY_REWRITE)
+    other = engine.senses(asked.keys, _SENSES_BY_REWRITE)
+    asking, routes = asked.queries, asked.routes
     is_end = (routes == Route.NAME_END) | (routes == Route.LESS_HONORIFIC)
     may_guess = (routes == Route.REWORDED) | (is_end & ~(is_first_name | is_introduced)[asking])
     evidence = other.values["evidence"]
     is_nearly_whole = (evidence & NEARLY_WHOLE.value > 0) & (evidence & Evidence.SURNAME.value == 0)
     is_whole_name = is_stated(other.values) | is_nearly_whole
-    pool.add_senses(asking, other, routes, is_whole_name | may_guess[other.rows])
+    pool.add_senses(asked, other, is_whole_name | may_guess[other.rows])
     pool.add_entities(*_title_hits(reading, queries, is_obscure, texts_with_word), Route.TITLE_SEARCH)
 
     # These routes build on what the others found for the document's other names.
@@ -85,35 +86,37 @@ def find_candidates(
     )
     routes = np.where(longer.relation == ABBREVIATES, Route.ACRONYM_IN_TEXT, Route.LONGER_FORM)
     pool.add_entities(longer.short[inherited.rows], inherited.values, routes[inherited.rows])
-    asking, analogous = Titles(titles, so_far).analogies(reading, queries)
-    pool.add_senses(asking, engine.senses(name_keys(analogous), 1), np.full(len(asking), Route.ANALOGY))
+    analogies = Titles(titles, so_far).analogies(reading, queries)
+    asked = OtherKeys.spelled([(query, title, Route.ANALOGY, 0) for query, title in analogies])
+    pool.add_senses(asked, engine.senses(asked.keys, 1))
     return without_strangers(pool.best(engine, queries), titles, queries), totals
 
 
 def _other_keys(
     reading: Reading, queries: Queries, is_titled: Array, texts_with_word: Array, may_be_misspelt: Array
-) -> tuple[Array, Array, Array]:
-    """Queries, other keys to look them up under, and the routes that those stand for."""
-    is_english = reading.batch.language.startswith("en")
+) -> OtherKeys:
+    is_english, endings = reading.lexicon.is_of("en"), reading.batch.engine.manifest.endings
     spelled = [
-        (query, spelling, route)
+        (query, spelling, route, 0.0)
         for query, (name, titled) in enumerate(zip(queries.names, is_titled.tolist(), strict=True))
         for spelling, route in rewrites(name, titled, is_english)
+    ]
+    untitled = np.flatnonzero(~is_titled)
+    spelled += [
+        (query, form, Route.INFLECTED, chance)
+        for query in untitled.tolist()
+        for form, chance in plain_forms(queries.names[query], endings)
     ]
     # Only a name with one word that next to no text has: the search is slow, and mends only one.
     odd_words = np.bincount(queries.token_queries, texts_with_word < _TEXTS_WITH_MISSPELLING, len(queries))
     spelled += _corrections(reading, queries, np.flatnonzero(may_be_misspelt & (odd_words == 1)))
-    asking, spellings, routes = zip(*spelled, strict=True) if spelled else ((), (), ())
-    cut, cuts = queries.cuts(np.flatnonzero(~is_titled), _MOST_WORDS_CUT)
-    ends = np.where(cuts == queries.honorific_lengths[cut], Route.LESS_HONORIFIC, Route.NAME_END)
-    return (
-        np.concatenate([np.array(asking, np.int64), cut]),
-        np.concatenate([name_keys(spellings), queries.part_keys(cut, cuts, 0)]),
-        np.concatenate([np.array(routes, np.int64), ends]),
-    )
+    cut, cuts = queries.cuts(untitled, _MOST_WORDS_CUT)
+    routes = np.where(cuts == queries.honorific_lengths[cut], Route.LESS_HONORIFIC, Route.NAME_END)
+    ends = OtherKeys(cut, queries.part_keys(cut, cuts, 0), routes, np.zeros(len(cut)))
+    return OtherKeys(*map(np.concatenate, zip(OtherKeys.spelled(spelled), ends, strict=True)))
 
 
-def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tuple[int, str, Route]]:
+def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tuple[int, str, Route, float]]:
     """Among few words, a common noun that is missing is no sign of a typing mistake."""
     names = {query: queries.names[query] for query in suspects.tolist()}
     knows_language = reading.word_count > _WORDS_THAT_COVER_A_LANGUAGE
@@ -127,7 +130,7 @@ def _corrections(reading: Reading, queries: Queries, suspects: Array) -> list[tu
         return []
     proposals = reading.batch.engine.similar_names(list(forms.values()), 1)
     return [
-        (query, near, Route.MISSPELLING)
+        (query, near, Route.MISSPELLING, 0)
         for (query, form), proposed in zip(forms.items(), proposals, strict=True)
         for near in sorted(proposed)
         # Another year is another thing.

@@ -76,9 +76,9 @@ class Context:
 
     def _matches(self, terms: Ragged) -> Matches:
         passages = np.repeat(self._queries.passages[self._query].astype(np.uint32), terms.lengths)
-        hits, slots = self._reading.passage_terms.matches(passages, terms.values)
+        hits, slots = self._reading.find_words(passages, terms.values)
         rows = terms.offsets.searchsorted(hits, "right") - 1
-        queries, shared = self._query[rows], terms.values[hits]
+        queries, shared = self._query[rows], self._reading.passage_terms.pairs[slots].astype(np.uint32)
         other = np.ones(len(hits), bool)
         other[self._name_terms.matches(queries, shared)[0]] = False
         nearby = self._windows.get(self._nearness, queries, shared) * self._near_surprise[slots]

@@ -11,13 +11,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from kbpir.engines.manifest import Manifest
 from kbpir.errors import InputError
 from kbpir.linking.ranker.lexicon import Lexicon
 from kbpir.linking.ranker.network import Network
 from kbpir.linking.ranker.usage import Embedding, Usage
 
-MODEL_FORMAT_VERSION = 3
+MODEL_FORMAT_VERSION = 4
 SHIPPED_MODEL = Path(__file__).with_name("model.npz")
 
 _NETWORKS = ("detector", "local", "joint")
@@ -36,7 +35,6 @@ class _Header(msgspec.Struct):
     language: str
     word_count: float
     networks: dict[str, _Shape]
-    foreign_nil_odds: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +45,6 @@ class Model:
     """Scores candidates from their name and text alone."""
     joint: Network
     """Scores them again, knowing what `local` made of the document's other names."""
-    foreign_nil_odds: float = 1.0
-    """Scales the odds of "none of these" on a wiki in another language than the lexicon's."""
-
-    def is_foreign_to(self, manifest: Manifest) -> bool:
-        return manifest.link_count > 0 and not self.lexicon.is_of(manifest.language)
 
     def to_bytes(self) -> bytes:
         networks: dict[str, Network] = {name: getattr(self, name) for name in _NETWORKS}
@@ -63,7 +56,6 @@ class Model:
                 name: _Shape(it.features, it.supports, len(it.weights), it.sharpness)
                 for name, it in networks.items()
             },
-            self.foreign_nil_odds,
         )
         arrays: dict[str, Any] = {name: getattr(self.lexicon, name) for name in _LEXICON_ARRAYS}
         for name, embedding in self.lexicon.usage._asdict().items():
@@ -108,10 +100,6 @@ def _read_model(path: Path, _version: int) -> Model:
             )
             counts = {name: arrays[name] for name in _LEXICON_ARRAYS}
             lexicon = Lexicon(header.language, header.word_count, **counts, usage=usage)
-            return Model(
-                lexicon,
-                **{name: networks[name] for name in _NETWORKS},
-                foreign_nil_odds=header.foreign_nil_odds,
-            )
+            return Model(lexicon, **{name: networks[name] for name in _NETWORKS})
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, msgspec.DecodeError):
         raise InputError(f"{path}: not a model written by `kbpir train`, or damaged") from None

@@ -35,10 +35,12 @@ _AFTER_DATELINE = re.compile(
 _EXACT_EVIDENCE = ("title", "redirect or alias", "title less qualifier", "shortened")
 
 
-def index_features(manifest: Manifest) -> dict[str, float]:
+def index_features(reading: Reading) -> dict[str, float]:
     """What sort of index this is: a name's absence from full Wikipedia means more than from a short list."""
+    manifest = reading.batch.engine.manifest
     texts = max(manifest.text_count, 1)
     return {
+        "index/foreign": not reading.lexicon.language,
         "index/size": np.log(np.clip(texts, 50, 250_000)) / np.log(250_000),
         "index/links": min(np.log1p(10 * manifest.link_count / texts) / np.log(60), 1.0),
         "index/coverage": manifest.present_link_count / max(manifest.link_count, 1),
@@ -146,6 +148,7 @@ def candidate_features(
         "prior/exact links": saturated(found.exact_links, 1),
         "prior/share of its in-links": np.minimum(found.links / (in_links + 1), 1),
         "prior/share of another spelling": found.other_prior,
+        "route/chance of its endings": saturated(found.inflection, 0.1),
         "fame/in-links": np.log1p(in_links) / np.log(max(manifest.link_count, 100)) * 2,
         "fame/share of in-links": fame,
         "fame/mentions": np.log1p(mentions) / np.log(max(manifest.text_count, 100)),

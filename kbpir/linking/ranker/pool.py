@@ -1,6 +1,8 @@
 """Merges what the routes find into a bounded list of candidates for each query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from kbpir.linking.ranker.bags import Bags
 from kbpir.linking.ranker.queries import Queries
 from kbpir.linking.ranker.rewrites import Route
 from kbpir.ragged import Array, Ragged
+from kbpir.text.tokens import name_keys
 
 MAX_CANDIDATES = 16
 NAMING = (Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS).value
@@ -31,11 +34,29 @@ class Candidates:
     other_prior: Array
     """Its best share of the links of another spelling."""
     other_evidence: Array
+    inflection: Array
+    """How often names change their endings as this one must to be such a spelling."""
     facts: Array
     """Its ENTITY."""
 
     def take(self, rows: Array) -> "Candidates":
         return Candidates(*(getattr(self, field.name).take(rows) for field in fields(self)))
+
+
+class OtherKeys(NamedTuple):
+    """Keys to look queries up under besides their own."""
+
+    queries: Array
+    keys: Array
+    routes: Array
+    inflections: Array
+
+    @classmethod
+    def spelled(cls, spellings: Sequence[tuple[int, str, Route, float]]) -> "OtherKeys":
+        queries, names, routes, chances = zip(*spellings, strict=True) if spellings else ((),) * 4
+        return cls(
+            np.array(queries, np.int64), name_keys(names), np.array(routes, np.int64), np.array(chances)
+        )
 
 
 def link_counts(senses: Array) -> Array:
@@ -46,28 +67,37 @@ class Pool:
     """The senses found so far, each with the query that it is for and its route."""
 
     def __init__(self) -> None:
-        self._parts: list[tuple[Array, Array, Array, Array]] = []
+        self._parts: list[tuple[Array, ...]] = []
 
     def add(self, queries: Array, senses: Array, routes: Array | Route) -> None:
-        self._parts.append((queries, senses, np.full(len(queries), routes), np.zeros(len(queries))))
+        self._parts.append((queries, senses, np.full(len(queries), routes), *np.zeros((2, len(queries)))))
 
     def add_entities(self, queries: Array, entities: Array, routes: Array | Route) -> None:
         senses = np.zeros(len(entities), SENSE)
         senses["entity"] = entities
         self.add(queries, senses, routes)
 
-    def add_senses(
-        self, queries: Array, senses: Ragged, routes: Array, keep: Array | slice = slice(None)
-    ) -> None:
-        rows, links = senses.rows, link_counts(senses.values)
-        shares = links / (np.bincount(rows, links, len(queries))[rows] + 1)
-        self._parts.append((queries[rows][keep], senses.values[keep], routes[rows][keep], shares[keep]))
+    def add_senses(self, asked: OtherKeys, senses: Ragged, keep: Array | slice = slice(None)) -> None:
+        links = link_counts(senses.values)
+        shares = links / (np.bincount(senses.rows, links, len(senses))[senses.rows] + 1)
+        rows = senses.rows[keep]
+        self._parts.append(
+            (
+                asked.queries[rows],
+                senses.values[keep],
+                asked.routes[rows],
+                shares[keep],
+                asked.inflections[rows],
+            )
+        )
 
     def best(self, engine: Engine, queries: Queries) -> Candidates:
         return _pruned(self._merged(engine, queries), len(queries))
 
     def _merged(self, engine: Engine, queries: Queries) -> Candidates:
-        asking, senses, routes, shares = (np.concatenate(column) for column in zip(*self._parts, strict=True))
+        asking, senses, routes, shares, inflections = (
+            np.concatenate(column) for column in zip(*self._parts, strict=True)
+        )
         rows = Bags(asking, senses["entity"])
         is_own = routes == Route.NAME
         is_exact = is_own & (senses["form"] == queries.forms[asking])
@@ -89,6 +119,7 @@ class Pool:
             exact_evidence=union(evidence * is_exact),
             other_prior=rows.highest(shares),
             other_evidence=union(evidence * ~is_own),
+            inflection=rows.highest(inflections),
             facts=engine.entities(distinct).take(places),
         )
 

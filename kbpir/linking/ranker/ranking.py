@@ -117,7 +117,7 @@ class Rows:
 
 class Ranking:
     def __init__(self, reading: Reading, queries: Queries) -> None:
-        self._manifest = manifest = reading.batch.engine.manifest
+        manifest = reading.batch.engine.manifest
         self.longer = longer = find_longer_forms(queries)
         store = TitleStore(reading.batch.engine)
         found, totals = find_candidates(reading, queries, longer, store)
@@ -129,7 +129,7 @@ class Ranking:
         lists = find_lists(reading, queries)
         by_name, by_context = category_odds(reading, queries, lists)
         self.by_query = by_query = query_features(reading, queries, totals)
-        by_query |= {name: np.full(len(queries), value) for name, value in index_features(manifest).items()}
+        by_query |= {name: np.full(len(queries), value) for name, value in index_features(reading).items()}
         for category in (Category.PERSON, Category.ORGANISATION, Category.PLACE, Category.TEAM):
             by_query[f"type/name of {category.name.lower()}"] = by_name[:, category]
             by_query[f"type/neighbours of {category.name.lower()}"] = by_context[:, category]
@@ -155,6 +155,4 @@ class Ranking:
         """The features of `Rows.joint`, and the probability of each row of the second round."""
         features = self.rows.joint(model.local)
         scores = model.joint.repeated_scores(features, self.rows.of_uses.values, self.rows.of_mentions)
-        if model.is_foreign_to(self._manifest):
-            scores[self.offsets[:-1]] += np.log(model.foreign_nil_odds)
         return features, softmax_by_group(scores, self.offsets)

@@ -85,19 +85,36 @@ class Reading:
         """With a slot for each token."""
         return Bags(self.passages, self.tokens.terms)
 
+    def find_words(self, passages: Array, terms: Array) -> tuple[Array, Array]:
+        """Which of these terms their passage has, in either number; and where in `passage_terms`."""
+        forms, slots, _ = self._word_forms
+        hits, found = forms.matches(passages, terms)
+        return hits, slots[found]
+
     def uses_of(self, passages: Array, terms: Array) -> Array:
-        """How often each passage has each term, or its plural."""
-        plain, plural = (it.get(it.total(), passages, terms) for it in (self.passage_terms, self._singulars))
-        return plain + plural
+        """How often each passage has each term, in either number."""
+        forms, _, counts = self._word_forms
+        return forms.get(counts, passages, terms)
 
     @cached_property
-    def _singulars(self) -> Bags:
-        """By passage, the terms that its English plurals would have in the singular."""
-        tokens = self.tokens
-        plurals = np.flatnonzero((tokens.codes[tokens.ends - 1] == ord("s")) & ~self.batch.is_stop)
+    def _word_forms(self) -> tuple[Bags, Array, Array]:
+        """`passage_terms` with the English singular or plural of each; the one that each is of; its count."""
+        tokens, terms = self.tokens, self.passage_terms
+        is_word = (tokens.ends - tokens.starts > 2) & ~self.batch.is_stop
+        is_plural = is_word & (tokens.codes[tokens.ends - 1] == ord("s"))
+        numbers = np.arange(1, len(tokens) + 1)
+        is_singular = is_word & ~is_plural & (tokens.shapes == SHAPE_LOWER)
+        examples = (terms.highest(numbers * it) for it in (is_plural, is_singular))
+        plurals, singulars = (it[it > 0] - 1 for it in examples)
         _, firsts, places = np.unique(tokens.terms[plurals], return_index=True, return_inverse=True)
-        words = [singular(tokens.word(token)) for token in plurals[firsts].tolist()]
-        return Bags(self.passages[plurals], word_terms(words)[places])
+        shortened = word_terms([singular(tokens.word(token)) for token in plurals[firsts].tolist()])[places]
+        # A word's own form comes last, so that it stands for itself where a passage has both.
+        origins = np.concatenate([terms.slots[plurals], terms.slots[singulars], np.arange(len(terms.pairs))])
+        spelled = np.concatenate(
+            [shortened, tokens.terms_with(singulars, "s"), terms.pairs.astype(np.uint32)]
+        )
+        forms = Bags(terms.pairs[origins] >> 32, spelled)
+        return forms, origins[forms.highest(np.arange(len(origins)))], forms.total(terms.total()[origins])
 
     @cached_property
     def seen_capitalised(self) -> Array:

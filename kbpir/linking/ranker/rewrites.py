@@ -20,7 +20,7 @@ class Route(IntEnum):
     TITLE_SEARCH = 6
     LESS_HONORIFIC = 7
     INFLECTED = 8
-    """With another ending, as "geography" for "geographical"."""
+    """With other endings, as "geography" for "geographical": see `text.endings`."""
     LONGER_FORM = 9
     ACRONYM_IN_TEXT = 10
     ANALOGY = 11
@@ -53,9 +53,6 @@ _ABBREVIATIONS = {
     "America": "United States", "Britain": "United Kingdom", "EU": "European Union", "UK": "United Kingdom",
     "UN": "United Nations", "US": "United States", "USA": "United States",
 }  # fmt: skip
-# Those of a noun's plain form in most languages of the Latin alphabet.
-_ENDINGS = ("", "a", "e", "i", "o", "y", "ia", "ie")
-_LONGEST_ENDING, _SHORTEST_STEM = 4, 5
 _MOST_PERSONAL_NAMES = 5
 _POSSESSIVE = re.compile(r" ?['’]s?$")
 
@@ -73,14 +70,6 @@ def singular(plural: str) -> str:
     return plural[:-2] if plural.endswith(("shes", "sses")) else plural[:-1]
 
 
-def inflections(name: str) -> set[str]:
-    """Only for a common word: "Marino" is not "Marina"."""
-    if not (name.islower() and name.isalpha()):
-        return set()
-    stems = (name[:-cut] for cut in range(1, min(_LONGEST_ENDING, len(name) - _SHORTEST_STEM) + 1))
-    return {stem + ending for stem in stems for ending in _ENDINGS} - {name}
-
-
 def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str, Route]]:
     """A name that the index knows is not taken apart."""
     if not is_known:
@@ -89,9 +78,10 @@ def rewrites(name: str, is_known: bool, is_english: bool) -> Iterator[tuple[str,
                 yield other, Route.REWORDED
         if 2 < len(parts := name.split()) <= _MOST_PERSONAL_NAMES:
             yield from (
-                (f"{given} {parts[-1]}", Route.OUTER_NAMES) for given in parts[:-2] if given[0].isalpha()
+                (f"{given} {parts[-1]}", Route.OUTER_NAMES)
+                for given in parts[:-2]
+                if given[0].isalpha() and given != given[0].lower()
             )
-        yield from ((other, Route.INFLECTED) for other in inflections(name))
     if not is_english:
         return
     lower = name.lower()

@@ -104,11 +104,15 @@ class Titles:
         shared, _ = Bags(openings.rows, openings.values).matches(article[words.rows], words.values)
         same = np.bincount(words.rows[shared], minlength=len(absent)) == np.maximum(words.lengths, 1)
         shares = found.links / np.maximum(np.bincount(found.query, found.links)[found.query], 1)
-        return self._name_places(queries) | {
-            "title/absent and the name": is_absent & (self.keys() == queries.keys[found.query]),
-            "title/absent, perhaps a redirect": np.bincount(absent[same], minlength=count) > 0,
-            "title/share of links by redirect": np.bincount(article[same], shares[absent[same]], count),
-        }
+        return (
+            self._name_places(queries)
+            | self._shared_stems(queries)
+            | {
+                "title/absent and the name": is_absent & (self.keys() == queries.keys[found.query]),
+                "title/absent, perhaps a redirect": np.bincount(absent[same], minlength=count) > 0,
+                "title/share of links by redirect": np.bincount(article[same], shares[absent[same]], count),
+            }
+        )
 
     def _name_places(self, queries: Queries) -> Features:
         """ "Newcastle" is short for "Newcastle upon Tyne" more often than for "Port Newcastle"."""
@@ -126,11 +130,22 @@ class Titles:
             "title/the name and a small word": opens & is_lower[starts + sizes] & ~is_lower[stops - 1],
         }
 
+    def _shared_stems(self, queries: Queries) -> Features:
+        """ "campi di sterminio" is nearer to "Campo di sterminio" than its words alone show."""
+        query, count = self._found.query, len(self.places)
+        titles = Ragged(self._tokens.stems, self._bounds).take(self.places)
+        hits, _ = Bags(queries.token_queries, queries.tokens.stems).matches(query[titles.rows], titles.values)
+        shared = np.bincount(titles.rows[hits], minlength=count)
+        return {
+            "title/stems in the name": shared / np.maximum(titles.lengths, 1),
+            "title/stems of the name": np.minimum(shared / np.maximum(queries.lengths[query], 1), 1),
+        }
+
     def added_words(self, queries: Queries) -> Ragged:
         """For each candidate, the terms that its title adds to the name: its pattern."""
         return without_terms(self.terms, self._found.query, Bags(queries.token_queries, queries.tokens.terms))
 
-    def analogies(self, reading: Reading, queries: Queries) -> tuple[Array, list[str]]:
+    def analogies(self, reading: Reading, queries: Queries) -> list[tuple[int, str]]:
         """Queries, and the titles that they would have in the patterns of their passage.
 
         A pattern counts by how many names have such a candidate, and more if the passage has its words.
@@ -165,12 +180,11 @@ class Titles:
             ]
             for passage, its in weights.items()
         }
-        titled = [
+        return [
             (asking, before + name + after)
             for asking, (name, passage) in enumerate(zip(queries.names, passages, strict=True))
             for before, after in best.get(passage, ())
         ]
-        return np.array([asking for asking, _ in titled], np.int64), [title for _, title in titled]
 
 
 def without_strangers(found: Candidates, titles: TitleStore, queries: Queries) -> Candidates:
