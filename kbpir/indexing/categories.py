@@ -40,7 +40,7 @@ _NOUNS = {
         symptom syndrome technique term therapy topic vaccine vitamin""",
 }
 _CATEGORIES = {noun: category for category, nouns in _NOUNS.items() for noun in nouns.split()}
-_PLURALS = {
+_PLURALS: dict[str, Category] = {
     re.sub("y$", "ie", noun) + "s": category
     for noun, category in _CATEGORIES.items()
     if category != Category.PERSON

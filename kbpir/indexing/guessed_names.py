@@ -22,6 +22,7 @@ _SHORTENED, _REWRITTEN, _INITIALS = int(Evidence.SHORTENED), int(Evidence.REWRIT
 # "Pachomius the Great", "Catherine of Aragon".
 _STYLED = re.compile(r"(\w+) (?:the (Great|Elder|Younger|Apostle)$|the |of )")
 _INSTITUTION = re.compile(r"(University|College) of (\w+(?: \w+)?)|(\w+(?: \w+)?) (University|College)")
+_MINISTRY = re.compile(r"(.+ |)(Department|Ministry) of (?:the )?(\w+(?: \w+)?)")
 _CAMPUS = re.compile(r"(University of [\w ]{1,40}?)(?:, | at |–)([\w ]{1,40})")
 _PEERAGE = re.compile(r", (?:\d\w+ )?((?:Baron|Count|Duke|Duchess|Earl|Marquis|Marquess|Viscount) .+)")
 _GENERIC_END = re.compile(
@@ -73,6 +74,8 @@ def guess_names(name: str, category: Category, from_kb: bool) -> Iterator[Guess]
     if from_kb and (institution := _INSTITUTION.fullmatch(name)):
         kind, place, before, after = institution.groups()
         yield f"{place} {kind}" if kind else f"{after} of {before}", _REWRITTEN
+    if from_kb and (ministry := _MINISTRY.fullmatch(name)):
+        yield f"{ministry[1]}{ministry[3]} {ministry[2]}", _REWRITTEN
     if from_kb and category in _MAYBE_COMPANY and " " in name and name[0].isupper():
         yield name.partition(" ")[0], _PART
     if from_kb and (head := _GENERIC_END.fullmatch(name)):

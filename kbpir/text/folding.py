@@ -56,7 +56,6 @@ def tidy(name: str) -> str:
 
 
 def form_code(name: str) -> int:
-    """Tells apart the exact spellings that share a name key."""
-    return zlib.crc32(
-        (name if name.isalnum() and name.isascii() else tidy(name)).encode(errors="surrogatepass")
-    )
+    """Tells apart the exact spellings that share a name key. A curly apostrophe is a matter of type."""
+    spelled = name if name.isalnum() and name.isascii() else tidy(name).replace("’", "'")
+    return zlib.crc32(spelled.encode(errors="surrogatepass"))

@@ -166,6 +166,12 @@ class Tokens:
         return (self.shapes == SHAPE_CAPITAL) & (lower[self.ends] == lower[self.starts])
 
     @cached_property
+    def inner_capitals(self) -> Array:
+        """Tokens such as "eBay", whose second letter is their first capital."""
+        second = self._classes.take(self.starts + 1, mode="clip")
+        return (self.shapes == SHAPE_LOWER) & (second == _SHAPE + SHAPE_CAPITAL)
+
+    @cached_property
     def gaps(self) -> Array:
         """What stands before each token; the text's start counts as a line break."""
         marks = np.flatnonzero((self._classes > GAP_SPACE) & (self._classes < _SHAPE))

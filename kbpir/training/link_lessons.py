@@ -11,7 +11,7 @@ from kbpir.engines.schema import Category, Kind
 from kbpir.indexing.dictionary import absent_page_name
 from kbpir.linking.batch import NIL
 from kbpir.text.tokens import word_terms
-from kbpir.training import variations
+from kbpir.training import surnames, variations
 from kbpir.training.facts import some_facts
 from kbpir.training.held_out import HeldOutEngine, Scenario
 from kbpir.training.labelled import Labelled
@@ -21,7 +21,7 @@ from kbpir.training.tagging import as_tagged
 
 PAGES_PER_LESSON = 16
 
-_UNCHANGED_SHARE, _NEWSY_SHARE = 0.4, 0.4
+_UNCHANGED_SHARE, _NEWSY_SHARE, _RETURNING_SHARE = 0.4, 0.4, 0.6
 _OPENING_SHARE, _OPENING_CHARACTERS = 0.5, 1000
 _RARE_WORD = 5e-4
 _SENTENCES_PER_PAGE = 8
@@ -78,7 +78,7 @@ def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> It
     prose = page.prose.excerpt(len(page.lead), len(page.prose.text))
     if not prose.mentions:
         return
-    numbers = np.unique([page.entity, *prose.entities])
+    numbers = np.unique([page.entity, *page.prose.entities])
     categories = engine.entities(numbers)["category"]
     people, places, teams = (
         set(numbers[categories == kind].tolist()) for kind in (Category.PERSON, Category.PLACE, Category.TEAM)
@@ -90,25 +90,30 @@ def _prose(engine: Engine, page: LinkingPage, random: Random, loose: bool) -> It
         bodies[engine.words(first_words)["texts"] < _RARE_WORD * engine.manifest.text_count].tolist()
     )
 
+    own = {absent_page_name(page.title): page.entity}
+    named = [*own.items(), *zip((m.name for m in page.prose.mentions), page.prose.entities, strict=True)]
+    # "Houston" is not the city on a page about Whitney Houston.
+    taken = {name.rpartition(" ")[2] for name, entity in named if entity in people}
+    taken |= {mention.name for mention in page.prose.mentions}
+
     def excerpt(size: int) -> Labelled:
         """With its links as they are, or as a tagger's mentions."""
         text = variations.random_excerpt(prose, size, random)
         if random.random() < _UNCHANGED_SHARE:
             return text
-        text = as_tagged(engine, text, page.prose)
-        text = variations.with_implied_mentions(
-            text, {absent_page_name(page.title): page.entity}, people, teams
-        )
+        text = variations.with_implied_mentions(as_tagged(engine, text, taken), own, people, teams)
         text = variations.with_short_company_names(text, companies, random)
         if random.random() < _NEWSY_SHARE:
             text = variations.with_appositions(
                 text, some_facts(engine, text, people, companies, random), random
             )
-        text = variations.with_relatives(text, people, random) if random.random() < 0.3 else text
+        text = surnames.with_relatives(text, people, random) if random.random() < 0.3 else text
         return variations.with_descriptions(text, people | teams | companies) if loose else text
 
     for _ in range(min(len(prose.text) // _CHARACTERS_PER_EXCERPT + 1, _MOST_EXCERPTS)):
         long = excerpt(random.choice([500, 1500, 3000, 5000]))
+        if random.random() < _RETURNING_SHARE:
+            long = surnames.with_returning_people(long, people, surnames.famous_words(engine, random), random)
         long = variations.with_casual_names(long, people, random.choice([0, 0, 0.15]), loose, random)
         long = variations.with_dateline(long, places, random) if random.random() < 0.3 else long
         yield variations.recased(long, str.lower) if random.random() < 0.08 else long

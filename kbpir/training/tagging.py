@@ -4,6 +4,8 @@ An editor links concepts, links "Chicago" to "Chicago blues", and leaves the bes
 model that took those habits for granted would distrust every famous name in the news.
 """
 
+from collections.abc import Container
+
 import numpy as np
 
 from kbpir.engines.protocol import Engine
@@ -19,15 +21,15 @@ _SMALL_WORDS = PARTICLES | {"of", "the", "and", "for", "upon", "language"}
 _FAMOUS_SHARE_OF_LINKS = 3e-5
 
 
-def as_tagged(engine: Engine, excerpt: Labelled, page: Labelled) -> Labelled:
+def as_tagged(engine: Engine, excerpt: Labelled, taken: Container[str]) -> Labelled:
+    """`taken` has the names that the page uses in a sense of its own."""
     numbers = np.array(excerpt.entities, np.int64)
     described = zip(
         excerpt.mentions, engine.labels(numbers), engine.entities(numbers)["category"].tolist(), strict=True
     )
     kept = [_is_name_of(mention.name, label.title, category) for mention, label, category in described]
-    linked = {mention.name for mention in page.mentions}
     names = list(
-        {mention.name: None for mention in variations.unmarked_names(excerpt) if mention.name not in linked}
+        {mention.name: None for mention in variations.unmarked_names(excerpt) if mention.name not in taken}
     )
     marked = variations.with_meanings(excerpt, _famous_meanings(engine, names))
     return marked.keeping(kept + [True] * (len(marked.mentions) - len(kept)))

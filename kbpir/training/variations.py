@@ -9,7 +9,6 @@ from string import capwords
 from unidecode import unidecode
 
 from kbpir.documents import Mention
-from kbpir.linking.batch import NIL
 from kbpir.linking.ranker.rewrites import respellings
 from kbpir.text.names import acronyms, personal_parts
 from kbpir.training.labelled import Labelled
@@ -18,7 +17,6 @@ _SENTENCE_END = re.compile(r"(?<=[a-z0-9)\"”][.!?])(?<!Mr\.)(?<!Dr\.)(?<!St\.)
 _CAPITALISED_RUN = re.compile(r"\b[A-ZÀ-ÞŁŠŽ][\w-]*(?: [A-ZÀ-ÞŁŠŽ][\w-]*)*")
 _DESCRIPTION = re.compile(r"(?<=[a-z,] )(?:[A-Z][\w.-]*[^\W\d] )+$")
 _TITLES = ("Mr", "Mrs.", "Dr.", "President", "Professor", "US President", "Prime Minister", "General", "Sir")
-_FIRST_NAMES = ("Anna", "Daniel", "David", "Helen", "James", "Maria", "Omar", "Peter", "Sarah", "Wei")
 _DATELINE_ENDS = (" (AP) -- ", " - ", ", March 3 - ", " 1999-05-21\n")
 _RESULT_LAYOUTS = (
     [" {} ", " {}\n"],
@@ -114,7 +112,7 @@ def with_meanings(labelled: Labelled, meanings: dict[str, int]) -> Labelled:
     return Labelled(labelled.text, labelled.mentions + added, labelled.entities + entities)
 
 
-def _renamed(labelled: Labelled, rename: Callable[[str, int], tuple[str, str, int]]) -> Labelled:
+def renamed(labelled: Labelled, rename: Callable[[str, int], tuple[str, str, int]]) -> Labelled:
     """`rename` takes a name and its entity, and gives what goes before the new name, that, and its entity."""
     text, mentions, entities, reached = "", [], [], 0
     for (start, end), entity in sorted(zip(labelled.spans(), labelled.entities, strict=True)):
@@ -149,28 +147,7 @@ def with_casual_names(
             ("", title + name, entity) if titled_mentions and random.random() < 0.5 else (title, name, entity)
         )
 
-    return _renamed(labelled, rename)
-
-
-def with_relatives(labelled: Labelled, people: Container[int], random: Random) -> Labelled:
-    """Some people get another's first name, and so become strangers who merely share a surname."""
-    named = {
-        entity: parts[0]
-        for mention, entity in zip(labelled.mentions, labelled.entities, strict=True)
-        if entity in people and (parts := personal_parts(mention.name))
-    }
-    drawn = {
-        entity: random.choice([*named.values(), *_FIRST_NAMES]) for entity in named if random.random() < 0.3
-    }
-    swapped = {entity: first for entity, first in drawn.items() if first != named[entity]}
-
-    def rename(name: str, entity: int) -> tuple[str, str, int]:
-        if entity not in swapped:
-            return "", name, entity
-        parts = personal_parts(name)
-        return "", f"{swapped[entity]} {parts[-1]}" if parts else name, NIL
-
-    return _renamed(labelled, rename)
+    return renamed(labelled, rename)
 
 
 def with_short_company_names(labelled: Labelled, companies: Container[int], random: Random) -> Labelled:
@@ -188,7 +165,7 @@ def with_short_company_names(labelled: Labelled, companies: Container[int], rand
         word, is_always = short.get(entity, (name, False))
         return "", word if is_always or name in _SUBJECTS else name, entity
 
-    return _renamed(Labelled(labelled.text, mentions, entities), rename)
+    return renamed(Labelled(labelled.text, mentions, entities), rename)
 
 
 def with_appositions(labelled: Labelled, facts: Mapping[int, list[str]], random: Random) -> Labelled:
@@ -200,7 +177,7 @@ def with_appositions(labelled: Labelled, facts: Mapping[int, list[str]], random:
         drawn = random.sample(words, min(len(words), random.randint(1, 3)))
         return f"the {' '.join(drawn)} " if drawn else "", name, entity
 
-    return _renamed(labelled, rename)
+    return renamed(labelled, rename)
 
 
 def with_dateline(labelled: Labelled, places: Container[int], random: Random) -> Labelled:

@@ -4,6 +4,7 @@ import numpy as np
 
 from kbpir.engines.schema import ENTITY, Category, Evidence, Kind, is_stated
 from kbpir.linking.detection.spans import Spans
+from kbpir.linking.detection.stray_capitals import DATES
 from kbpir.linking.ranker.lexicon import NAME_CUES, span_cues
 from kbpir.linking.ranker.name_features import index_features
 from kbpir.linking.ranker.network import Features, saturated
@@ -15,11 +16,8 @@ from kbpir.text.stopwords import is_among
 from kbpir.text.tokens import GAP_LINE, GAP_PUNCTUATION, GAP_SPACE, SHAPE_DIGIT
 
 _SENSES = 6
+_MOSTLY_LINKED = 0.75
 _DEMONYM_ENDINGS = ("an", "ans", "ese", "ish", "ch", "ic", "i", "is", "ist", "ek", "iss", "lim", "lims")
-_DATES = frozenset(
-    """january february march april may june july august september october november december jan feb mar apr
-    jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday""".split()
-)
 _ADDRESS_MARKS = np.array([ord(character) for character in "/_=\\"])
 _EVIDENCE = {
     "title": Evidence.TITLE | Evidence.REDIRECT | Evidence.ALIAS,
@@ -53,7 +51,7 @@ def _word_features(reading: Reading, spans: Spans) -> Features:
         "stop word": batch.is_stop,
         "digit": tokens.shapes == SHAPE_DIGIT,
         "letters": saturated(tokens.ends - tokens.starts, 3),
-        "date": is_among(tokens.terms, _DATES),
+        "date": is_among(tokens.terms, DATES),
         "honorific": is_among(tokens.terms, HONORIFICS),
         "starts sentence": reading.starts_sentence,
         "capitalised elsewhere": reading.seen_capitalised[slots]
@@ -70,6 +68,7 @@ def _word_features(reading: Reading, spans: Spans) -> Features:
 
     sentences = np.cumsum(reading.starts_sentence) - 1
     ordinary = ~batch.is_stop & (reading.capital_share < 0.5) & (tokens.shapes != SHAPE_DIGIT)
+    ordinary &= tokens.ends - tokens.starts > 1
     shouted = np.bincount(sentences, ordinary & reading.is_capital) / (np.bincount(sentences, ordinary) + 1)
     gaps, code = np.append(tokens.gaps, GAP_LINE), tokens.codes
     before, after = (
@@ -148,6 +147,13 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
         found["evidence"] & (Evidence.TITLE | Evidence.UNQUALIFIED).value & (titled * 0xFFFF)
     )
     is_named = is_titled & ~np.isin(top["category"], (Category.UNKNOWN, Category.CONCEPT))
+    # "Miami" may lack a category, but unlike an adjective it is nearly always linked, and to its own page.
+    link_probability = np.sqrt(np.minimum(links / (names["linkable"] + 1.0), 1))
+    is_led_by_title = (
+        np.bincount(rows[leading], found["evidence"][leading] & _EVIDENCE["title"].value, count) > 0
+    )
+    has_page = any_sense(np.ones(len(rows))) & (top["kind"] <= Kind.OUTSIDE)
+    is_named |= is_led_by_title & has_page & (link_probability > _MOSTLY_LINKED)
     is_demonym &= (spans.stop - spans.first == 1) & (names["links"] > 2) & ~is_named
     is_whole_name = found["evidence"] & (_EVIDENCE["title"] | _EVIDENCE["short title"]).value > 0
     stated_by_kb = is_stated(found) & in_kb
@@ -157,21 +163,18 @@ def _index_features(reading: Reading, spans: Spans) -> Features:
         "known/guessed": any_sense(~is_stated(found)),
         "known/spelled so": any_sense(exact),
         "known/spelled so but for case": any_sense(exact | titled),
-        "known/spelled so in the KB": any_sense(exact & stated_by_kb),
+        "known/spelled so in the KB": any_sense(exact & (stated_by_kb | is_whole_name & in_kb)),
         "known/whole name in the KB": any_sense((exact | titled) & is_whole_name & in_kb),
         "known/in lower case in the KB": any_sense(lowered & stated_by_kb),
         "known/term of the KB": any_sense((exact | titled | lowered | headed) & stated_by_kb)
         & (top["category"] == Category.CONCEPT),
         "known/links": saturated(links, 2),
         "known/many links": saturated(links, 50),
-        "known/link probability": np.sqrt(np.minimum(links / (names["linkable"] + 1.0), 1)),
+        "known/link probability": link_probability,
         "known/capital share": (names["capitalised"] + 0.5) / (cased + 1),
         "known/texts": saturated(cased, 10),
-        "known/has a page": any_sense(np.ones(len(rows))) & (top["kind"] <= Kind.OUTSIDE),
-        "known/led by its title": np.bincount(
-            rows[leading], found["evidence"][leading] & _EVIDENCE["title"].value, count
-        )
-        > 0,
+        "known/has a page": has_page,
+        "known/led by its title": is_led_by_title,
     }
     features |= {
         f"known/{name}": any_sense(found["evidence"] & bits.value) for name, bits in _EVIDENCE.items()
@@ -183,13 +186,14 @@ def _rival_features(spans: Spans) -> Features:
     """Known phrases that go beyond the span, and whether its own words are known in smaller pieces."""
     first, stop, names = spans.first, spans.stop, spans.names
     size = len(spans.joined)
-    strength = (names["senses"] > 0) * (0.5 + 0.5 * np.minimum(names["links"] / (names["linkable"] + 1.0), 1))
+    # "John's" and "de France" are often known too, yet no reason to doubt the name in them.
+    known = (names["senses"] > 0) & ~spans.is_possessive[stop - 1] & ~spans.has_late_capital[first]
+    strength = known * (0.5 + 0.5 * np.minimum(names["links"] / (names["linkable"] + 1.0), 1))
     # For each boundary between tokens, the strongest known phrase that crosses it.
     crossing, inner = np.zeros(size), stop - first - 1
     np.maximum.at(crossing, ranges(first + 1, inner), np.repeat(strength, inner))
     # And the longest known phrase that starts or ends at each.
     from_here, to_here = np.zeros((2, size), np.int64)
-    known = names["senses"] > 0
     np.maximum.at(from_here, first[known], (stop - first)[known])
     np.maximum.at(to_here, stop[known], (stop - first)[known])
     return {

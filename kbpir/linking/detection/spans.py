@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kbpir.linking.detection.stray_capitals import stray_capitals
 from kbpir.linking.ranker.reading import Reading
 from kbpir.ragged import Array, offsets_of, ranges
 from kbpir.text.names import PARTICLES
@@ -16,9 +17,10 @@ _CONNECTORS = frozenset(("of", "for", "the", "and", "on", "upon", "s", "y", "d",
 _ABBREVIATIONS = frozenset("capt col dr ft gen gov lt mr mrs ms mt prof rep rev sen sgt st".split())
 # An encyclopedia has these only as acronyms, if at all, so its counts would make names of them.
 _CHAT_WORDS = frozenset(
-    """af aint btw cant cuz didnt doesnt dont fyi gonna haha hahaha hes idk im imo isnt ive lmao lol omg pls
-    plz rofl rt shes smh tbh thats theyre thx ugh ur wanna wont wtf ya yall youre""".split()
+    """af aint btw cant cuz didnt doesnt dont ftw fyi gonna haha hahaha hes idk im imo isnt ive lmao lol omg
+    pls plz rofl rt shes smh tbh thats theyre thx ugh ur wanna wont wtf ya yall youre""".split()
 )
+_PRONOUNS, _POSSESSIVE = frozenset(("us",)), frozenset("s")
 _CARELESS = 0.3
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:\w{2,8}://|www\.|[\w.+-]{1,64}@(?=\w))[!-~]+", re.ASCII)
 _JOINERS = np.array([ord(character) for character in "-‐‑–'’&"])
@@ -39,35 +41,55 @@ class Spans:
     """For each token and the end: could a name run on into it from the token before?"""
     is_connector: Array
     continues_initials: Array
+    is_stray: Array
+    """For each token: see `stray_capitals`."""
+    has_late_capital: Array
+    """For each token: does it open the likes of "eBay" or "al-Qaeda"?"""
+    is_possessive: Array
+    """For each token: is it the "s" of a possessive?"""
 
 
 def propose_spans(reading: Reading) -> Spans:
     batch, tokens = reading.batch, reading.tokens
     is_careless = reading.carelessness[reading.passages] > _CARELESS
     is_ruled_out = is_among(tokens.terms, _CHAT_WORDS) & ~reading.is_capital
+    # Whoever uses capitals for more than "I" writes "US".
+    is_long = tokens.ends - tokens.starts > 1
+    has_capitals = np.bincount(reading.passages, reading.is_capital & is_long)[reading.passages] > 0
+    is_ruled_out |= is_among(tokens.terms, _PRONOUNS) & ~reading.is_capital & has_capitals
     is_ruled_out[_address_tokens(reading)] = True
-    lacks_capital = (reading.capital_share > np.where(is_careless, 0.3, 0.8)) & (
-        tokens.ends - tokens.starts > 1
-    )
+    lacks_capital = (reading.capital_share > np.where(is_careless, 0.3, 0.8)) & is_long
     namelike = reading.is_capital | (lacks_capital & ~batch.is_stop)
     namelike &= (tokens.shapes != SHAPE_CASELESS) & ~is_ruled_out
-    joined, is_connector = _joins(reading), is_among(tokens.terms, _CONNECTORS)
+    is_possessive = _possessives(reading)
+    joined, is_connector = _joins(reading, is_possessive), is_among(tokens.terms, _CONNECTORS)
     joined &= ~np.append(is_ruled_out, False) & ~np.append(False, is_ruled_out)
 
     # A KB may spell its names in any way, and careless text may hide any name.
     anywhere = is_careless | ("KB entries" in batch.engine.manifest.counts) | (tokens.shapes >= SHAPE_DIGIT)
-    longest = np.where(namelike, _LONGEST, _LONGEST_LOWER_CASE * (anywhere & ~batch.is_stop))
+    has_late_capital = is_among(tokens.terms, PARTICLES) & np.roll(reading.is_capital, -1) & joined[1:]
+    has_late_capital = has_late_capital & ~reading.is_capital | tokens.inner_capitals
+    longest = np.where(
+        namelike, _LONGEST, _LONGEST_LOWER_CASE * (anywhere & ~batch.is_stop | has_late_capital)
+    )
     is_dotted = _continues_initials(reading)
     starts = np.flatnonzero(longest * ~(is_ruled_out | is_dotted[:-1]))
     limits = np.append(np.flatnonzero(_line_breaks(reading)[0] | is_ruled_out), len(tokens))
     counts = np.minimum(longest[starts], limits[limits.searchsorted(starts, "right")] - starts)
     first, stop = np.repeat(starts, counts), ranges(starts + 1, counts)
-    can_end = (~batch.is_stop | reading.is_capital | is_dotted[:-1])[stop - 1] & ~is_dotted[stop]
-    first, stop = first[can_end], stop[can_end]
+    can_end = ~batch.is_stop | reading.is_capital | is_dotted[:-1] | is_possessive
+    is_whole = can_end[stop - 1] & ~is_dotted[stop]
+    first, stop = first[is_whole], stop[is_whole]
 
     keys = tokens.span_keys(first, stop)
     distinct, places = np.unique(keys, return_inverse=True)
     names = batch.engine.names(distinct).take(places)
+    is_stray = stray_capitals(reading) & namelike
+    # "Sunday Times" and "Dear John" are left whole where the index knows them.
+    known = np.flatnonzero((names["senses"] > 0) & (stop - first > 1) & namelike[stop - 1])
+    is_stray[ranges(first[known], (stop - first)[known])] = False
+    namelike &= ~is_stray
+    joined &= ~np.append(is_stray, False) & ~np.append(False, is_stray)
     is_digit = tokens.shapes == SHAPE_DIGIT
     breaks = offsets_of(~joined[:-1] | ~(namelike | is_connector | is_digit))
     is_run = (breaks[stop] == breaks[first + 1]) & namelike[first] & (namelike | is_digit)[stop - 1]
@@ -83,6 +105,9 @@ def propose_spans(reading: Reading) -> Spans:
         joined,
         is_connector,
         is_dotted,
+        is_stray,
+        has_late_capital,
+        is_possessive,
     )
 
 
@@ -123,10 +148,19 @@ def _line_breaks(reading: Reading) -> tuple[Array, Array]:
     return parts[:-1], wraps[:-1]
 
 
-def _joins(reading: Reading) -> Array:
+def _possessives(reading: Reading) -> Array:
+    tokens = reading.tokens
+    is_possessive = is_among(tokens.terms, _POSSESSIVE)
+    before = tokens.codes.take(tokens.starts[is_possessive] - 1, mode="clip")
+    is_possessive[is_possessive] = (before == ord("'")) | (before == ord("’"))
+    return is_possessive & (_gap_widths(reading) == 1)
+
+
+def _joins(reading: Reading, is_possessive: Array) -> Array:
     tokens, widths = reading.tokens, _gap_widths(reading)
     before, further = (tokens.codes.take(tokens.starts - back, mode="clip") for back in (1, 2))
-    is_abbreviation = (tokens.ends - tokens.starts == 1) | is_among(tokens.terms, _ABBREVIATIONS)
+    is_initial = (tokens.ends - tokens.starts == 1) & ~is_possessive
+    is_abbreviation = is_initial | is_among(tokens.terms, _ABBREVIATIONS)
     joined = (
         ((tokens.gaps == GAP_SPACE) & (widths <= 2) & (before != ord("\t")))
         | ((tokens.gaps == GAP_LINE) & _line_breaks(reading)[1])

@@ -15,6 +15,7 @@ class Coreference:
     def __init__(self, queries: Queries, found: Candidates, longer: LongerForms, local: Features) -> None:
         self._query, self._entity, self._longer = found.query, found.entity, longer
         self._is_person = found.facts["category"] == Category.PERSON
+        self._is_organisation = found.facts["category"] == Category.ORGANISATION
         self._offsets = offsets_of(np.bincount(found.query, minlength=len(queries)))
         self._first_word, self._two_words = local["name/first word capitalised"], local["name/two words"]
         self._namelike = np.minimum(self._first_word, local["name/last word capitalised"])
@@ -73,11 +74,14 @@ class Coreference:
             "longer form/an unknown person": self._total(shares * person * unknown * (relation == ENDS)),
             "longer form/spelled out but unknown": self._total(shares * unknown * (relation == ABBREVIATES)),
         }
+        by_beginning = self._meant(short, long, shares * self._is_head, chances)
         return by_query, {
             "longer form/means it": self._meant(short, long, np.ones(len(long)), chances),
             "longer form/likeliest means it": self._meant(short, long, shares, chances),
             "longer form/ending so means it": self._meant(short, long, relation != BEGINS, chances),
-            "longer form/beginning so means it": self._meant(short, long, shares * self._is_head, chances),
+            "longer form/beginning so means it": by_beginning,
+            # Such examples are too few for the network to find that the category decides them.
+            "longer form/beginning so means this body": by_beginning * self._is_organisation,
             "longer form/its end means it": self._meant(long, short, relation == ENDS, chances),
         }
 

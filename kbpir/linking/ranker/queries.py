@@ -3,6 +3,7 @@
 import numpy as np
 
 from kbpir.linking.batch import Mentions
+from kbpir.linking.ranker.qualified_places import with_regions
 from kbpir.linking.ranker.reading import Reading
 from kbpir.linking.ranker.titled_surnames import without_titles
 from kbpir.ragged import Array, Ragged, ranges, run_starts
@@ -30,7 +31,7 @@ class Queries:
         passages[placed] = reading.passages[first[placed]]
 
         numbers: dict[tuple[int, str], int] = {}
-        pairs = zip(passages.tolist(), (mention.name for _, mention in listed), strict=True)
+        pairs = zip(passages.tolist(), with_regions(batch, listed), strict=True)
         queries = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], np.int64)
         self.of_mentions = queries[: sum(map(len, asked))]
         self.asked_count = int(self.of_mentions.max(initial=-1)) + 1

@@ -39,6 +39,7 @@ SUPPORTS = frozenset((
     "coherence/words shared with neighbours", "first round/log chance", "link contexts/in document",
     "link contexts/near the name", "list/pattern chosen", "list/pattern words chosen", "list/shared links",
     "list/shared words", "longer form/beginning so means it", "longer form/ending so means it",
+    "longer form/beginning so means this body",
     "longer form/its end means it", "longer form/likeliest means it", "longer form/means it",
     "pattern/chosen by neighbours", "pattern/chosen by others", "pattern/words chosen by others",
     "text/in document", "text/lead in document", "text/lead near the name", "text/names in document",
