@@ -17,6 +17,8 @@ SURE = 0.8
 CANDIDATES = 25
 
 _DESCRIPTION_LENGTH = 300
+_GAIN_BY_TYPE = 2
+"""An unknown namesake is of the wanted type at most half the time, so an entry that is gains on NIL."""
 
 
 class Reconciled(Struct):
@@ -105,7 +107,7 @@ def _ranked(query: Query, found: list[tuple[KbEntry, float]]) -> list[dict[str, 
         if name
     }
     fitting = [
-        (entry, score, _agreement(query, entry))
+        (entry, score * (_GAIN_BY_TYPE if wanted and entry.type else 1), _agreement(query, entry))
         for entry, score in found
         if not (wanted and entry.type) or entry.type.casefold() in wanted
     ]
