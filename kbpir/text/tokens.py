@@ -180,6 +180,11 @@ class Tokens:
         gaps[0] = GAP_LINE
         return gaps[:-1]
 
+    @cached_property
+    def gap_widths(self) -> Array:
+        """The characters before each token, back to the last; not above 0 for the first."""
+        return self.starts - np.roll(self.ends, 1)
+
     def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """The `first` and `stop` of the tokens that touch each span of characters."""
         first = self.ends.searchsorted(starts, "right")

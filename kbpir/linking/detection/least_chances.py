@@ -18,16 +18,19 @@ _AFTER_A_SUBJECT = re.compile(
 
 
 def least_chances(reading: Reading, spans: Spans, features: Features) -> Array:
+    runs_on = _runs_on(features)
+    stands_alone = ~runs_on & (features["rivals/across the end"] == 0)
+    is_title = _spells_a_title(features) & stands_alone
     rules = [
-        _named_by_kb(features),
+        _named_by_kb(features, runs_on),
         _terms_of_kb(features),
         _acting_as_subject(reading, spans, features),
         _whole_runs(features),
-        _titles(spans, features),
-        _late_capitals(spans, features),
+        is_title * _titles(spans, features),
+        stands_alone * _late_capitals(spans, features),
     ]
-    least = np.max(rules, axis=0)
-    return np.where(spans.is_possessive[spans.stop - 1], _possessive_names(reading, spans, features), least)
+    possessives = _possessive_names(reading, spans, features, is_title)
+    return np.where(spans.is_possessive[spans.stop - 1], possessives, np.max(rules, axis=0))
 
 
 def is_everyday_opener(features: Features) -> Array:
@@ -65,15 +68,11 @@ def _whole_runs(features: Features) -> Array:
     return 0.8 * (is_whole & (features["span/headline"] < 0.5))
 
 
-def _is_whole_title(features: Features) -> Array:
-    """It spells a page's title or a KB's name, with a capital, and is not part of a longer name."""
+def _spells_a_title(features: Features) -> Array:
+    """A page's title or a KB's name, with a capital."""
     has_own_page = features["known/led by its title"] & features["known/has a page"]
     is_title = features["known/spelled so"] & has_own_page | features["known/spelled so in the KB"]
-    return is_title & (features["first/capital"] > 0) & _stands_alone(features)
-
-
-def _stands_alone(features: Features) -> Array:
-    return ~_runs_on(features) & (features["rivals/across the end"] == 0)
+    return is_title & (features["first/capital"] > 0)
 
 
 def _runs_on(features: Features) -> Array:
@@ -94,16 +93,16 @@ def _titles(spans: Spans, features: Features) -> Array:
     is_long &= ~(features["known/place"] & features["span/parted"])
     is_shouted = features["first/all capitals"] * features["last/all capitals"] > 0
     is_abbreviation = is_shouted & (features["span/punctuated"] * features["first/stop word"] > 0)
-    return _is_whole_title(features) * np.maximum(0.98 * is_long, 0.5 * is_abbreviation)
+    return np.maximum(0.98 * is_long, 0.5 * is_abbreviation)
 
 
-def _possessive_names(reading: Reading, spans: Spans, features: Features) -> Array:
+def _possessive_names(reading: Reading, spans: Spans, features: Features, is_title: Array) -> Array:
     """ "McDonald's" is a name of its own, unless the passage also has a plain "McDonald".
 
     A wiki has many such titles, so there it must not seem to own the next word, as in "McDonald's goal".
     """
     words, is_plain = reading.passage_terms, reading.is_capital & ~np.roll(spans.is_possessive, -1)
-    is_name = spans.is_possessive[spans.stop - 1] & _is_whole_title(features)
+    is_name = spans.is_possessive[spans.stop - 1] & is_title
     is_name &= (words.total(is_plain)[words.slots[spans.first]] == 0) | ~features["span/two words"]
     may_own = features["after/joined"] & (features["after/stop word"] == 0)
     doubtful = np.flatnonzero(is_name & may_own & ~features["known/spelled so in the KB"])
@@ -120,7 +119,7 @@ def _late_capitals(spans: Spans, features: Features) -> Array:
     """A name such as "eBay" counts as a lower-case word in the index, whose links know better."""
     is_name = features["span/one word"] | (features["last/capital"] > 0) & features["known/title"]
     is_name &= spans.has_late_capital[spans.first] & (features["known/link probability"] > 0.5)
-    return 0.98 * (is_name & _stands_alone(features))
+    return 0.98 * is_name
 
 
 def _acting_as_subject(reading: Reading, spans: Spans, features: Features) -> Array:
@@ -139,7 +138,7 @@ def _terms_of_kb(features: Features) -> Array:
     return 0.5 * (is_term | features["known/in lower case in the KB"] & (rarity > 0.5))
 
 
-def _named_by_kb(features: Features) -> Array:
+def _named_by_kb(features: Features, runs_on: Array) -> Array:
     """The least chance of a span that spells a KB's name, which its owner expects to be found.
 
     A capitalised name of several words is sure unless it runs on into a longer one, and one word is likely
@@ -150,7 +149,7 @@ def _named_by_kb(features: Features) -> Array:
         ~features["span/one word"],
         features["first/capital"] * features["last/capital"] > 0,
     )
-    is_alone = features["known/whole name in the KB"] & (features["first/capital"] > 0) & ~_runs_on(features)
+    is_alone = features["known/whole name in the KB"] & (features["first/capital"] > 0) & ~runs_on
     is_sure = is_alone & is_phrase & (is_capitalised | features["known/spelled so in the KB"])
     is_capital_meant = (features["first/starts sentence"] == 0) & (features["span/headline"] <= 0.5)
     is_capital_meant |= features["first/capitalised elsewhere"] > features["first/lower case elsewhere"]

@@ -123,13 +123,8 @@ def _continues_initials(reading: Reading) -> Array:
     """For each token and the end: is it a later letter of the likes of "U.S."?"""
     tokens = reading.tokens
     is_letter = (tokens.ends - tokens.starts == 1) & (tokens.shapes <= SHAPE_CAPITAL)
-    after_stop = (tokens.codes.take(tokens.starts - 1, mode="clip") == ord(".")) & (_gap_widths(reading) == 1)
+    after_stop = (tokens.codes.take(tokens.starts - 1, mode="clip") == ord(".")) & (tokens.gap_widths == 1)
     return np.append(is_letter & np.roll(is_letter, 1) & after_stop, False)
-
-
-def _gap_widths(reading: Reading) -> Array:
-    tokens = reading.tokens
-    return tokens.starts - np.roll(tokens.ends, 1)
 
 
 def _line_breaks(reading: Reading) -> tuple[Array, Array]:
@@ -141,7 +136,7 @@ def _line_breaks(reading: Reading) -> tuple[Array, Array]:
     breaks = np.flatnonzero(tokens.gaps == GAP_LINE)
     line_lengths = np.diff(tokens.starts[breaks], prepend=0)
     last = np.roll(tokens.ends, 1)[breaks]
-    is_single = _gap_widths(reading)[breaks] - (tokens.codes.take(last, mode="clip") == ord("\r")) == 1
+    is_single = tokens.gap_widths[breaks] - (tokens.codes.take(last, mode="clip") == ord("\r")) == 1
     parts, wraps = np.zeros((2, len(tokens) + 1), bool)
     parts[breaks[~is_single]] = parts[reading.batch.bounds] = True
     wraps[breaks[is_single & (line_lengths >= 60) & (line_lengths <= 82)]] = True
@@ -153,11 +148,11 @@ def _possessives(reading: Reading) -> Array:
     is_possessive = is_among(tokens.terms, _POSSESSIVE)
     before = tokens.codes.take(tokens.starts[is_possessive] - 1, mode="clip")
     is_possessive[is_possessive] = (before == ord("'")) | (before == ord("’"))
-    return is_possessive & (_gap_widths(reading) == 1)
+    return is_possessive & (tokens.gap_widths == 1)
 
 
 def _joins(reading: Reading, is_possessive: Array) -> Array:
-    tokens, widths = reading.tokens, _gap_widths(reading)
+    tokens, widths = reading.tokens, reading.tokens.gap_widths
     before, further = (tokens.codes.take(tokens.starts - back, mode="clip") for back in (1, 2))
     is_initial = (tokens.ends - tokens.starts == 1) & ~is_possessive
     is_abbreviation = is_initial | is_among(tokens.terms, _ABBREVIATIONS)
